@@ -1,0 +1,1 @@
+"""What benchmarks/run needs to generate inputs, time commands and print the results."""
