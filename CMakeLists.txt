@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.20)
+project(rankfold VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Parallel analysis of per-rank profiles and traces")
+
+option(RANKFOLD_WITH_OTF2 "Read and write OTF2 traces" ON)
+option(RANKFOLD_WITH_LIBDEFLATE "Compress with libdeflate, which is faster than zlib" ON)
+option(RANKFOLD_BUILD_TESTS "Build the tests, which need Check and Python" OFF)
+option(RANKFOLD_BUILD_BENCHMARKS "Build the benchmarks' input generator" OFF)
+option(RANKFOLD_WERROR "Treat compiler warnings as errors" OFF)
+option(RANKFOLD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE)
+# Fused multiply-adds would make results differ between machines.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes
+                    -Wmissing-prototypes -Wno-missing-field-initializers)
+if(RANKFOLD_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(RANKFOLD_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(cmake/Dependencies.cmake)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+if(NOT RANKFOLD_WITH_OTF2)
+    list(FILTER library_sources EXCLUDE REGEX "/src/formats/otf2/[^/]*$")
+endif()
+add_library(rankfold_library STATIC ${library_sources})
+set_target_properties(rankfold_library PROPERTIES OUTPUT_NAME rankfold)
+target_include_directories(rankfold_library PUBLIC include src)
+target_compile_definitions(rankfold_library PUBLIC RANKFOLD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(rankfold_library PUBLIC rankfold_dependencies)
+
+file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(rankfold ${program_sources})
+target_link_libraries(rankfold PRIVATE rankfold_library)
+
+if(RANKFOLD_BUILD_BENCHMARKS)
+    add_subdirectory(benchmarks)
+endif()
+if(RANKFOLD_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,42 @@
+/* Growing bytes: for building text, and for packing messages between rankfold's own processes. */
+#ifndef RF_BASE_BUFFER_H
+#define RF_BASE_BUFFER_H
+
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+
+/* All zeros is an empty buffer. */
+typedef struct {
+    char *data;
+    size_t length;
+    size_t capacity;
+} rf_buffer;
+
+void rf_buffer_release(rf_buffer *buffer);
+
+/* Adds `bytes` uninitialised bytes, and returns where they start. */
+void *rf_buffer_extend(rf_buffer *buffer, size_t bytes);
+void rf_buffer_append(rf_buffer *buffer, const void *data, size_t bytes);
+void rf_buffer_append_text(rf_buffer *buffer, const char *text);
+void rf_buffer_print(rf_buffer *buffer, const char *format, ...) RF_PRINTF(2, 3);
+void rf_buffer_vprint(rf_buffer *buffer, const char *format, va_list arguments) RF_PRINTF(2, 0);
+
+/* The content as a string, valid until the buffer changes. */
+const char *rf_buffer_text(rf_buffer *buffer);
+rf_span rf_buffer_span(const rf_buffer *buffer);
+
+void rf_pack_integer(rf_buffer *buffer, int64_t value);
+void rf_pack_size(rf_buffer *buffer, size_t value);
+void rf_pack_real(rf_buffer *buffer, double value);
+void rf_pack_text(rf_buffer *buffer, const char *text);
+
+/* These take from the front of what was packed. They trust it: never use them on a file. */
+void rf_unpack(rf_span *packed, void *data, size_t bytes);
+int64_t rf_unpack_integer(rf_span *packed);
+size_t rf_unpack_size(rf_span *packed);
+double rf_unpack_real(rf_span *packed);
+const char *rf_unpack_text(rf_span *packed); /* points into the packed bytes */
+
+#endif

@@ -1,0 +1,28 @@
+/* A whole file in memory, inflated if it is gzip. One of these is reused for many files. */
+#ifndef RF_BASE_CONTENT_H
+#define RF_BASE_CONTENT_H
+
+#include "base/text.h"
+
+/* All zeros is ready for use. */
+typedef struct {
+    rf_span bytes; /* followed by a NUL */
+    bool is_cut;   /* the gzip stream broke off; `bytes` has what came before */
+    char *storage;
+    size_t capacity;
+} rf_content;
+
+void rf_content_release(rf_content *content);
+
+bool rf_content_load(rf_content *content, const char *path, rf_error *error);
+
+/* Loads no more than the first `most` bytes. */
+bool rf_content_load_start(rf_content *content, const char *path, size_t most, rf_error *error);
+
+/* Also drops a byte-order mark, and turns UTF-16 into UTF-8. */
+bool rf_content_load_text(rf_content *content, const char *path, rf_error *error);
+
+/* The line, counted from 1, that `at` lies on. */
+size_t rf_content_line_of(const rf_content *content, const char *at);
+
+#endif

@@ -1,0 +1,52 @@
+/* A hash table from 64-bit keys to 32-bit ids. Lookups are inline: replay does one a call. */
+#ifndef RF_BASE_MAP_H
+#define RF_BASE_MAP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The id of nothing. It cannot be stored. */
+#define RF_NONE UINT32_MAX
+
+typedef struct {
+    uint64_t key;
+    uint32_t id;
+} rf_map_slot;
+
+/* All zeros is an empty map. */
+typedef struct {
+    rf_map_slot *slots;
+    size_t capacity; /* a power of two */
+    size_t count;
+    unsigned shift;
+} rf_map;
+
+void rf_map_release(rf_map *map);
+void rf_map_put(rf_map *map, uint64_t key, uint32_t id);
+
+static inline uint64_t rf_map_pair(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+/* The slot that holds `key`, or the empty one where it belongs. */
+static inline rf_map_slot *rf_map_probe(const rf_map *map, uint64_t key)
+{
+    size_t at = (size_t)(((key ^ key >> 23) * UINT64_C(0x9E3779B97F4A7C15)) >> map->shift);
+
+    while (map->slots[at].key != key && map->slots[at].id != RF_NONE) {
+        at = (at + 1) & (map->capacity - 1);
+    }
+    return &map->slots[at];
+}
+
+/* RF_NONE if `key` is absent. */
+static inline uint32_t rf_map_get(const rf_map *map, uint64_t key)
+{
+    return map->slots ? rf_map_probe(map, key)->id : RF_NONE;
+}
+
+/* An array of `count` ids, all RF_NONE. The caller frees it. */
+uint32_t *rf_allocate_ids(size_t count);
+
+#endif

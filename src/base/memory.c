@@ -1,0 +1,73 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <string.h>
+
+enum { PAGE_BYTES = 4096 };
+
+static void (*out_of_memory_handler)(size_t bytes);
+
+void rf_on_out_of_memory(void (*handler)(size_t bytes))
+{
+    out_of_memory_handler = handler;
+}
+
+static void *require(void *memory, size_t bytes)
+{
+    if (memory) {
+        return memory;
+    }
+    if (out_of_memory_handler) {
+        out_of_memory_handler(bytes);
+    }
+    abort();
+}
+
+/* Never 0, for which malloc() may return NULL. */
+static size_t total_bytes(size_t count, size_t size)
+{
+    size_t bytes;
+
+    if (__builtin_mul_overflow(count, size, &bytes)) {
+        require(NULL, SIZE_MAX);
+    }
+    return RF_MAX(bytes, 1);
+}
+
+void *rf_allocate(size_t count, size_t size)
+{
+    size_t bytes = total_bytes(count, size);
+
+    return require(malloc(bytes), bytes);
+}
+
+void *rf_allocate_zeroed(size_t count, size_t size)
+{
+    size_t bytes = total_bytes(count, size);
+
+    return require(calloc(1, bytes), bytes);
+}
+
+void *rf_reallocate(void *items, size_t count, size_t size)
+{
+    size_t bytes = total_bytes(count, size);
+
+    return require(realloc(items, bytes), bytes);
+}
+
+void *rf_duplicate(const void *items, size_t count, size_t size)
+{
+    void *copy = rf_allocate(count, size);
+
+    if (count > 0) {
+        memcpy(copy, items, count * size);
+    }
+    return copy;
+}
+
+void *rf_allocate_pages(size_t bytes)
+{
+    size_t rounded = total_bytes(bytes / PAGE_BYTES + 1, PAGE_BYTES);
+
+    return require(aligned_alloc(PAGE_BYTES, rounded), rounded);
+}

@@ -1,0 +1,32 @@
+/* Outputs appear whole or not at all: they are written under another name, then renamed. */
+#ifndef RF_BASE_OUTPUT_H
+#define RF_BASE_OUTPUT_H
+
+#include "base/error.h"
+
+/* Part of every temporary name, so that what a killed process left can be recognised. */
+#define RF_OUTPUT_MARK ".rankfold-partial-"
+
+typedef enum {
+    RF_OUTPUT_FILE,
+    RF_OUTPUT_DIRECTORY,
+} rf_output_kind;
+
+/* All zeros is an output that was not begun. */
+typedef struct {
+    char *path;
+    char *temporary; /* write here */
+    rf_output_kind kind;
+    bool may_replace;
+} rf_output;
+
+/* Creates the empty temporary, so that an unwritable place is found before any long work. */
+bool rf_output_begin(rf_output *output, const char *path, rf_output_kind kind, bool may_replace,
+                     rf_error *error);
+
+bool rf_output_commit(rf_output *output, rf_error *error);
+
+/* Removes the temporary unless it was committed. */
+void rf_output_release(rf_output *output);
+
+#endif

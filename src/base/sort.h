@@ -1,0 +1,23 @@
+/* Sorting and selection whose results depend on nothing but their input. */
+#ifndef RF_BASE_SORT_H
+#define RF_BASE_SORT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define RF_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* qsort(), but `items` may be NULL when there are none. */
+void rf_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+/* The numbers 0 to count - 1 in the order of `compare`, ties rising. The caller frees them. */
+uint32_t *rf_sort_order(size_t count, int (*compare)(const void *context, uint32_t a, uint32_t b),
+                        const void *context);
+
+/* The same, by falling key, with NaN last. */
+uint32_t *rf_sort_order_falling(const double *keys, size_t count);
+
+/* Moves the k-th smallest value to place k, smaller ones before it and larger ones after it. */
+void rf_select(double *values, size_t count, size_t k);
+
+#endif

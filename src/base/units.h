@@ -1,0 +1,19 @@
+/* Quantities as people write and read them. */
+#ifndef RF_BASE_UNITS_H
+#define RF_BASE_UNITS_H
+
+#include "base/text.h"
+
+/* Returned by value, so that `rf_label_seconds(x).text` can be an argument of printf(). */
+typedef struct {
+    char text[40];
+} rf_label;
+
+/* A time of 0 or more with a unit: ns, us, ms, s, min or h. A bare 0 needs none. */
+bool rf_parse_seconds(rf_span text, double *seconds);
+
+rf_label rf_label_seconds(double seconds); /* 1.25 ms */
+rf_label rf_label_bytes(double bytes);     /* 1.80 GB */
+rf_label rf_label_count(double count);     /* 1,234,567 */
+
+#endif

@@ -1,0 +1,49 @@
+/* The record of which files were read, and in what state they were found. */
+#ifndef RF_MODEL_INPUTS_H
+#define RF_MODEL_INPUTS_H
+
+#include "base/buffer.h"
+#include "base/strings.h"
+
+/* From good to bad. */
+typedef enum {
+    RF_INPUT_OK,
+    RF_INPUT_CUT, /* part of it was salvaged */
+    RF_INPUT_EMPTY,
+    RF_INPUT_UNREADABLE,
+    RF_INPUT_MISSING,
+} rf_input_state;
+
+typedef struct {
+    const char *path;
+    const char *format;
+    int64_t bytes; /* -1 if unknown */
+    rf_input_state state;
+    const char *message;
+} rf_input;
+
+/* All zeros is an empty list. It owns all the strings. */
+typedef struct {
+    rf_input *items;
+    size_t count;
+    size_t capacity;
+    rf_strings strings;
+} rf_inputs;
+
+void rf_inputs_release(rf_inputs *inputs);
+
+/* Copies the strings. `message` may be NULL; if it starts with the path, that is left out. */
+void rf_inputs_add(rf_inputs *inputs, rf_input input);
+
+/* By path. A file that was listed several times keeps its worst state. */
+void rf_inputs_sort(rf_inputs *inputs);
+
+size_t rf_inputs_count_damaged(const rf_inputs *inputs);
+
+const char *rf_input_state_name(rf_input_state state);
+rf_input_state rf_input_state_from_name(const char *name);
+
+void rf_inputs_pack(const rf_inputs *inputs, rf_buffer *out);
+void rf_inputs_merge(rf_inputs *inputs, rf_span packed);
+
+#endif

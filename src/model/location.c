@@ -1,0 +1,121 @@
+#include "model/location.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+void rf_location_release(rf_location *location)
+{
+    free(location->metrics);
+    rf_values_release(&location->flat);
+    rf_values_release(&location->tree);
+    rf_metadata_release(&location->metadata);
+    free(location->counters);
+    *location = (rf_location){0};
+}
+
+void rf_location_add_counter(rf_location *location, rf_counter counter)
+{
+    RF_RESERVE(location->counters, location->counter_capacity, location->counter_count + 1);
+    location->counters[location->counter_count++] = counter;
+}
+
+double rf_location_total(const rf_location *location, const rf_regions *regions, size_t cell)
+{
+    const rf_values *flat = &location->flat;
+    double total = 0;
+
+    for (size_t entry = 0; entry < flat->count; entry++) {
+        double value = rf_values_cells(flat, entry)[cell];
+
+        if (regions->items[flat->index[entry]].additive && !isnan(value)) {
+            total += value;
+        }
+    }
+    return total;
+}
+
+void rf_location_join(rf_location *location, const rf_location *other)
+{
+    rf_location_facts *facts = &location->facts;
+
+    if (!*facts->host) {
+        facts->host = other->facts.host;
+    }
+    facts->complete &= other->facts.complete;
+    facts->compensated |= other->facts.compensated;
+    facts->elapsed = fmax(facts->elapsed, other->facts.elapsed);
+    facts->unattributed = NAN;
+    location->overhead_is_pending |= other->overhead_is_pending;
+
+    location->metrics = rf_reallocate(
+        location->metrics, location->metric_count + other->metric_count, sizeof(uint32_t));
+    for (size_t i = 0; i < other->metric_count; i++) {
+        location->metrics[location->metric_count++] = other->metrics[i];
+    }
+    rf_values_join(&location->flat, &other->flat);
+    rf_values_join(&location->tree, &other->tree);
+    for (size_t i = 0; i < other->metadata.count; i++) {
+        rf_setting setting = other->metadata.items[i];
+
+        rf_metadata_add(&location->metadata, setting.key, setting.value);
+    }
+    for (size_t i = 0; i < other->counter_count; i++) {
+        rf_location_add_counter(location, other->counters[i]);
+    }
+}
+
+void rf_location_pack(const rf_location *location, rf_buffer *out)
+{
+    rf_buffer_append(out, &location->facts, sizeof location->facts);
+    rf_pack_text(out, location->facts.host);
+    rf_pack_text(out, location->source);
+    rf_pack_size(out, location->metric_count);
+    rf_buffer_append(out, location->metrics, location->metric_count * sizeof *location->metrics);
+    rf_values_pack(&location->flat, out);
+    rf_values_pack(&location->tree, out);
+    rf_pack_integer(out, location->overhead_is_pending);
+    rf_pack_size(out, location->metadata.count);
+    for (size_t i = 0; i < location->metadata.count; i++) {
+        rf_pack_text(out, location->metadata.items[i].key);
+        rf_pack_text(out, location->metadata.items[i].value);
+    }
+    rf_pack_size(out, location->counter_count);
+    for (size_t i = 0; i < location->counter_count; i++) {
+        rf_buffer_append(out, &location->counters[i], sizeof(rf_counter));
+        rf_pack_text(out, location->counters[i].name);
+    }
+}
+
+static const char *unpack_string(rf_span *packed, rf_strings *strings)
+{
+    return rf_strings_keep_text(strings, rf_unpack_text(packed));
+}
+
+rf_location rf_location_unpack(rf_span *packed, rf_strings *strings)
+{
+    rf_location location = {0};
+
+    rf_unpack(packed, &location.facts, sizeof location.facts);
+    location.facts.host = unpack_string(packed, strings);
+    location.source = unpack_string(packed, strings);
+    location.metric_count = rf_unpack_size(packed);
+    location.metrics = rf_allocate(location.metric_count, sizeof *location.metrics);
+    rf_unpack(packed, location.metrics, location.metric_count * sizeof *location.metrics);
+    location.flat = rf_values_unpack(packed);
+    location.tree = rf_values_unpack(packed);
+    location.overhead_is_pending = rf_unpack_integer(packed);
+    for (size_t left = rf_unpack_size(packed); left > 0; left--) {
+        const char *key = unpack_string(packed, strings);
+
+        rf_metadata_add(&location.metadata, key, unpack_string(packed, strings));
+    }
+    for (size_t left = rf_unpack_size(packed); left > 0; left--) {
+        rf_counter counter;
+
+        rf_unpack(packed, &counter, sizeof counter);
+        counter.name = unpack_string(packed, strings);
+        rf_location_add_counter(&location, counter);
+    }
+    return location;
+}

@@ -1,0 +1,51 @@
+#include "model/metadata.h"
+
+#include "base/memory.h"
+#include "base/sort.h"
+
+#include <string.h>
+
+void rf_metadata_release(rf_metadata *metadata)
+{
+    free(metadata->items);
+    *metadata = (rf_metadata){0};
+}
+
+void rf_metadata_add(rf_metadata *metadata, const char *key, const char *value)
+{
+    RF_RESERVE(metadata->items, metadata->capacity, metadata->count + 1);
+    metadata->items[metadata->count++] = (rf_setting){key, value};
+}
+
+const char *rf_metadata_get(const rf_metadata *metadata, const char *key)
+{
+    for (size_t i = 0; i < metadata->count; i++) {
+        if (strcmp(metadata->items[i].key, key) == 0) {
+            return metadata->items[i].value;
+        }
+    }
+    return "";
+}
+
+int rf_setting_compare(const void *a, const void *b)
+{
+    const rf_setting *first = a;
+    const rf_setting *second = b;
+    int order = strcmp(first->key, second->key);
+
+    return order != 0 ? order : strcmp(first->value, second->value);
+}
+
+void rf_metadata_sort(rf_metadata *metadata)
+{
+    rf_setting *items = metadata->items;
+    size_t kept = 0;
+
+    rf_sort(items, metadata->count, sizeof *items, rf_setting_compare);
+    for (size_t i = 0; i < metadata->count; i++) {
+        if (kept == 0 || rf_setting_compare(&items[kept - 1], &items[i]) != 0) {
+            items[kept++] = items[i];
+        }
+    }
+    metadata->count = kept;
+}

@@ -1,0 +1,29 @@
+/* Keys and values that describe a location. The strings belong to the profile or trace. */
+#ifndef RF_MODEL_METADATA_H
+#define RF_MODEL_METADATA_H
+
+#include <stddef.h>
+
+typedef struct {
+    const char *key;
+    const char *value;
+} rf_setting;
+
+/* All zeros is an empty list. */
+typedef struct {
+    rf_setting *items;
+    size_t count;
+    size_t capacity;
+} rf_metadata;
+
+void rf_metadata_release(rf_metadata *metadata);
+void rf_metadata_add(rf_metadata *metadata, const char *key, const char *value);
+
+/* The first value of `key`, or "". */
+const char *rf_metadata_get(const rf_metadata *metadata, const char *key);
+
+/* By key, then value, each pair once. */
+void rf_metadata_sort(rf_metadata *metadata);
+int rf_setting_compare(const void *a, const void *b);
+
+#endif

@@ -1,0 +1,143 @@
+#include "model/regions.h"
+
+#include "base/memory.h"
+#include "base/sort.h"
+
+void rf_regions_release(rf_regions *regions)
+{
+    free(regions->items);
+    rf_strings_release(&regions->strings);
+    rf_map_release(&regions->by_name);
+    *regions = (rf_regions){0};
+}
+
+uint32_t rf_regions_add(rf_regions *regions, rf_span name)
+{
+    return rf_regions_add_in_module(regions, name, rf_span_of(""));
+}
+
+uint32_t rf_regions_add_in_module(rf_regions *regions, rf_span name, rf_span module)
+{
+    uint32_t name_id = rf_strings_add_name(&regions->strings, name);
+    uint32_t module_id = rf_strings_add_name(&regions->strings, module);
+    uint64_t key = rf_map_pair(module_id, name_id);
+    uint32_t id = rf_map_get(&regions->by_name, key);
+
+    if (id == RF_NONE) {
+        id = (uint32_t)regions->count++;
+        RF_RESERVE(regions->items, regions->capacity, regions->count);
+        regions->items[id] = (rf_region){
+            .name = regions->strings.items[name_id].start,
+            .module = regions->strings.items[module_id].start,
+            .group = "",
+            .file = "",
+            .line = -1,
+            .additive = true,
+        };
+        rf_map_put(&regions->by_name, key, id);
+    }
+    return id;
+}
+
+/* Known before unknown, then bytewise. */
+static int compare_known(const char *a, const char *b)
+{
+    return *a && *b ? strcmp(a, b) : RF_COMPARE(*a == '\0', *b == '\0');
+}
+
+void rf_regions_set_group(rf_regions *regions, uint32_t id, rf_span group)
+{
+    const char *kept = rf_strings_keep(&regions->strings, group);
+
+    if (compare_known(kept, regions->items[id].group) < 0) {
+        regions->items[id].group = kept;
+    }
+}
+
+void rf_regions_set_source(rf_regions *regions, uint32_t id, rf_span file, int32_t line)
+{
+    rf_region *region = &regions->items[id];
+    const char *kept = rf_strings_keep(&regions->strings, file);
+    int order = compare_known(kept, region->file);
+
+    /* As unsigned, an unknown line comes last. */
+    if (order < 0 || (order == 0 && (uint32_t)line < (uint32_t)region->line)) {
+        region->file = kept;
+        region->line = line;
+    }
+}
+
+uint32_t rf_regions_import(rf_regions *regions, const rf_region *region)
+{
+    uint32_t id =
+        rf_regions_add_in_module(regions, rf_span_of(region->name), rf_span_of(region->module));
+
+    rf_regions_set_group(regions, id, rf_span_of(region->group));
+    rf_regions_set_source(regions, id, rf_span_of(region->file), region->line);
+    regions->items[id].additive &= region->additive;
+    return id;
+}
+
+uint32_t rf_regions_find(const rf_regions *regions, const char *name)
+{
+    for (uint32_t id = 0; id < regions->count; id++) {
+        if (strcmp(regions->items[id].name, name) == 0) {
+            return id;
+        }
+    }
+    return RF_NONE;
+}
+
+static int compare_regions(const void *context, uint32_t a, uint32_t b)
+{
+    const rf_region *items = context;
+    int order = strcmp(items[a].name, items[b].name);
+
+    return order != 0 ? order : strcmp(items[a].module, items[b].module);
+}
+
+uint32_t *rf_regions_sort(rf_regions *regions, const uint64_t *uses)
+{
+    uint32_t *order = rf_sort_order(regions->count, compare_regions, regions->items);
+    uint32_t *new_ids = rf_allocate_ids(regions->count);
+    rf_regions sorted = {0};
+
+    for (size_t i = 0; i < regions->count; i++) {
+        if (!uses || uses[order[i]] > 0) {
+            new_ids[order[i]] = rf_regions_import(&sorted, &regions->items[order[i]]);
+        }
+    }
+    free(order);
+    rf_regions_release(regions);
+    *regions = sorted;
+    return new_ids;
+}
+
+void rf_regions_pack(const rf_regions *regions, rf_buffer *out)
+{
+    for (size_t id = 0; id < regions->count; id++) {
+        const rf_region *region = &regions->items[id];
+
+        rf_pack_text(out, region->name);
+        rf_pack_text(out, region->module);
+        rf_pack_text(out, region->group);
+        rf_pack_text(out, region->file);
+        rf_pack_integer(out, region->line);
+        rf_pack_integer(out, region->additive);
+    }
+}
+
+void rf_regions_merge(rf_regions *regions, rf_span packed)
+{
+    while (packed.length > 0) {
+        rf_region region;
+
+        region.name = rf_unpack_text(&packed);
+        region.module = rf_unpack_text(&packed);
+        region.group = rf_unpack_text(&packed);
+        region.file = rf_unpack_text(&packed);
+        region.line = (int32_t)rf_unpack_integer(&packed);
+        region.additive = rf_unpack_integer(&packed);
+        rf_regions_import(regions, &region);
+    }
+}

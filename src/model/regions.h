@@ -1,0 +1,51 @@
+/* The functions and timers of a run, each known by its name and module. */
+#ifndef RF_MODEL_REGIONS_H
+#define RF_MODEL_REGIONS_H
+
+#include "base/buffer.h"
+#include "base/strings.h"
+
+typedef struct {
+    const char *name;
+    const char *module; /* the binary, in sampled inputs */
+    const char *group;  /* such as MPI; several are joined by | */
+    const char *file;
+    int32_t line;  /* -1 if unknown */
+    bool additive; /* false if its time repeats time that other regions hold */
+} rf_region;
+
+/* All zeros is an empty table. It owns all the strings. */
+typedef struct {
+    rf_region *items;
+    size_t count;
+    size_t capacity;
+    rf_strings strings;
+    rf_map by_name;
+} rf_regions;
+
+void rf_regions_release(rf_regions *regions);
+
+/* The region's id, new or not. Outer blanks are trimmed. */
+uint32_t rf_regions_add(rf_regions *regions, rf_span name);
+uint32_t rf_regions_add_in_module(rf_regions *regions, rf_span name, rf_span module);
+
+/* Inputs may disagree about a region. What these keep does not depend on the order of the calls. */
+void rf_regions_set_group(rf_regions *regions, uint32_t id, rf_span group);
+void rf_regions_set_source(rf_regions *regions, uint32_t id, rf_span file, int32_t line);
+
+/* Adds a region of another table, with all that is known about it. */
+uint32_t rf_regions_import(rf_regions *regions, const rf_region *region);
+
+/* The first region of that name in any module, or RF_NONE. Takes linear time. */
+uint32_t rf_regions_find(const rf_regions *regions, const char *name);
+
+/*
+ * Sorts bytewise by name, then module, dropping those whose `uses` is 0; `uses` may be NULL.
+ * Returns the new id of each old one, which the caller frees.
+ */
+uint32_t *rf_regions_sort(rf_regions *regions, const uint64_t *uses);
+
+void rf_regions_pack(const rf_regions *regions, rf_buffer *out);
+void rf_regions_merge(rf_regions *regions, rf_span packed);
+
+#endif

@@ -1,0 +1,81 @@
+#include "model/summary.h"
+
+#include "base/memory.h"
+#include "base/sort.h"
+
+#include <math.h>
+
+void rf_statistics_release(rf_statistics *statistics)
+{
+    free(statistics->sums);
+    free(statistics->spreads);
+    *statistics = (rf_statistics){0};
+}
+
+void rf_census_release(rf_census *census)
+{
+    free(census->locations);
+    free(census->totals);
+    free(census->has_values);
+    rf_strings_release(&census->hosts);
+    *census = (rf_census){0};
+}
+
+void rf_summary_release(rf_summary *summary)
+{
+    rf_profile_release(&summary->profile);
+    rf_census_release(&summary->census);
+    rf_statistics_release(&summary->regions);
+    rf_statistics_release(&summary->tree);
+    free(summary->clusters);
+    *summary = (rf_summary){0};
+}
+
+double rf_summary_total(const rf_summary *summary, size_t metric)
+{
+    const rf_regions *regions = &summary->profile.regions;
+    double total = 0;
+
+    for (size_t region = 0; region < regions->count; region++) {
+        if (regions->items[region].additive) {
+            total += rf_exclusive_of(&summary->regions, region, metric)->sum;
+        }
+    }
+    return total;
+}
+
+uint32_t *rf_summary_heaviest(const rf_summary *summary, size_t metric)
+{
+    const rf_regions *regions = &summary->profile.regions;
+    double *sums = rf_allocate(regions->count, sizeof *sums);
+
+    for (size_t region = 0; region < regions->count; region++) {
+        sums[region] = regions->items[region].additive
+                           ? rf_exclusive_of(&summary->regions, region, metric)->sum
+                           : NAN;
+    }
+    uint32_t *order = rf_sort_order_falling(sums, regions->count);
+    free(sums);
+    return order;
+}
+
+rf_ranges rf_summary_cluster_ranks(const rf_summary *summary, size_t cluster)
+{
+    rf_ranges ranks = {0};
+
+    for (size_t i = 0; i < summary->census.count; i++) {
+        const rf_location_facts *location = &summary->census.locations[i];
+
+        if (location->cluster == (int32_t)cluster) {
+            rf_ranges_add(&ranks, location->rank, location->rank);
+        }
+    }
+    return ranks;
+}
+
+bool rf_summary_is_mostly_overhead(const rf_summary *summary, uint32_t region)
+{
+    double removed = summary->regions.sums[region].inclusive_overhead;
+
+    return removed > 0 && removed > rf_inclusive_of(&summary->regions, region, 0)->sum;
+}

@@ -1,0 +1,102 @@
+/* A unified profile with what the analyses found in it: the content of a summary file. */
+#ifndef RF_MODEL_SUMMARY_H
+#define RF_MODEL_SUMMARY_H
+
+#include "base/ranges.h"
+#include "model/profile.h"
+
+/* One value of one row, over the locations that have it. */
+typedef struct {
+    double sum;
+    double mean;
+    double std;
+    double min;
+    double q1;
+    double median;
+    double q3;
+    double max;
+    double mean_all; /* over all locations that have any value */
+    int64_t max_location;
+} rf_spread;
+
+typedef struct {
+    uint64_t present;
+    double calls;
+    double inclusive_overhead;
+    double exclusive_overhead;
+} rf_row_sums;
+
+/* For each region, or each node of the tree. */
+typedef struct {
+    size_t metric_count;
+    rf_row_sums *sums;
+    rf_spread *spreads; /* by row, then metric, then inclusive and exclusive */
+} rf_statistics;
+
+static inline rf_spread *rf_inclusive_of(const rf_statistics *statistics, size_t row, size_t metric)
+{
+    return &statistics->spreads[2 * (row * statistics->metric_count + metric)];
+}
+
+static inline rf_spread *rf_exclusive_of(const rf_statistics *statistics, size_t row, size_t metric)
+{
+    return rf_inclusive_of(statistics, row, metric) + 1;
+}
+
+void rf_statistics_release(rf_statistics *statistics);
+
+/* Every location of the run, in order. */
+typedef struct {
+    rf_location_facts *locations;
+    double *totals; /* each one's additive exclusive sum of the first metric */
+    bool *has_values;
+    size_t count;
+    size_t rank_count;
+    double elapsed; /* of the longest */
+    rf_strings hosts;
+} rf_census;
+
+void rf_census_release(rf_census *census);
+
+/* A region that sets a cluster apart: mean exclusive values inside and outside it. */
+typedef struct {
+    uint32_t region;
+    double value;
+    double others;
+} rf_feature;
+
+enum { RF_MOST_FEATURES = 5 };
+
+typedef struct {
+    size_t size;
+    size_t representative; /* a location */
+    rf_feature features[RF_MOST_FEATURES];
+    size_t feature_count;
+} rf_cluster;
+
+/* All zeros is an empty summary. All but the tree's statistics is known on every process. */
+typedef struct {
+    rf_profile profile;
+    rf_census census;
+    rf_statistics regions;
+    rf_statistics tree;   /* on the first process */
+    rf_cluster *clusters; /* the largest first */
+    size_t cluster_count;
+    bool complete; /* false after salvage */
+} rf_summary;
+
+void rf_summary_release(rf_summary *summary);
+
+/* The sum over all locations and additive regions. */
+double rf_summary_total(const rf_summary *summary, size_t metric);
+
+/* The regions by falling exclusive sum, those that are not additive last. The caller frees them. */
+uint32_t *rf_summary_heaviest(const rf_summary *summary, size_t metric);
+
+/* The ranks that have a location in `cluster`. The caller releases them. */
+rf_ranges rf_summary_cluster_ranks(const rf_summary *summary, size_t cluster);
+
+/* Whether correction took more than half of the region's measured inclusive time. */
+bool rf_summary_is_mostly_overhead(const rf_summary *summary, uint32_t region);
+
+#endif

@@ -1,0 +1,55 @@
+#include "model/trace.h"
+
+#include "base/memory.h"
+
+#include <assert.h>
+
+void rf_trace_release(rf_trace *trace)
+{
+    if (trace->close) {
+        trace->close(trace->reader);
+    }
+    for (size_t i = 0; i < trace->location_count; i++) {
+        rf_metadata_release(&trace->locations[i].metadata);
+    }
+    for (size_t i = 0; i < trace->communicator_count; i++) {
+        free(trace->communicators[i].members);
+    }
+    free(trace->locations);
+    free(trace->communicators);
+    rf_regions_release(&trace->regions);
+    rf_metrics_release(&trace->counters);
+    rf_inputs_release(&trace->inputs);
+    rf_strings_release(&trace->strings);
+    *trace = (rf_trace){0};
+}
+
+bool rf_trace_read(rf_trace *trace, size_t location, rf_event_sink sink, rf_error *error)
+{
+    assert(location >= trace->own_first && location < trace->own_end);
+    trace->locations[location].complete = true;
+    trace->locations[location].unknown_records = 0;
+    return trace->read(trace, location, sink, error);
+}
+
+rf_communicator *rf_trace_add_communicator(rf_trace *trace, const char *name,
+                                           rf_communicator_kind kind, size_t member_count)
+{
+    trace->communicators = rf_reallocate(trace->communicators, trace->communicator_count + 1,
+                                         sizeof *trace->communicators);
+    rf_communicator *communicator = &trace->communicators[trace->communicator_count++];
+
+    *communicator = (rf_communicator){
+        .name = rf_strings_keep_text(&trace->strings, name),
+        .kind = kind,
+        .members = rf_allocate_zeroed(member_count, sizeof(int32_t)),
+        .member_count = member_count,
+        .first_group_size = member_count,
+    };
+    return communicator;
+}
+
+double rf_trace_seconds(const rf_trace *trace, uint64_t time)
+{
+    return (double)(int64_t)(time - trace->start_time) / (double)trace->ticks_per_second;
+}

@@ -1,0 +1,77 @@
+/*
+ * Communication between rankfold's processes. With no launcher there is one process and MPI is
+ * never called. Everything here is collective unless its comment says otherwise, and sizes may
+ * exceed what fits an int.
+ */
+#ifndef RF_PARALLEL_COMM_H
+#define RF_PARALLEL_COMM_H
+
+#include "base/buffer.h"
+
+typedef struct rf_comm rf_comm;
+
+/* Local. A group of this process alone. */
+rf_comm *rf_comm_create_single(void);
+
+/* A copy of an MPI communicator, given as MPI_Comm_c2f() returns it. */
+rf_comm *rf_comm_create_from_handle(int handle);
+
+/* The processes that give the same `group`, in their present order. */
+rf_comm *rf_comm_split(const rf_comm *comm, int group);
+
+void rf_comm_destroy(rf_comm *comm);
+
+/* Local. */
+size_t rf_comm_process(const rf_comm *comm);
+size_t rf_comm_size(const rf_comm *comm);
+bool rf_comm_is_first(const rf_comm *comm);
+
+/*
+ * Ends a phase of local work: true if `ok` on all processes and none was asked to stop.
+ * Otherwise all get the error of the first process that has one.
+ */
+bool rf_comm_agree(const rf_comm *comm, bool ok, rf_error *error);
+
+bool rf_comm_any(const rf_comm *comm, bool condition);
+
+/* In place. There is no sum of reals, as its rounding would depend on the process count. */
+void rf_comm_sum(const rf_comm *comm, uint64_t *values, size_t count);
+void rf_comm_min(const rf_comm *comm, int64_t *values, size_t count);
+void rf_comm_max(const rf_comm *comm, int64_t *values, size_t count);
+void rf_comm_max_real(const rf_comm *comm, double *values, size_t count);
+
+/* The running sums of `count`: one for each process, then the total. The caller frees them. */
+uint64_t *rf_comm_offsets(const rf_comm *comm, uint64_t count);
+
+void rf_comm_broadcast(const rf_comm *comm, size_t from, void *data, size_t bytes);
+void rf_comm_broadcast_buffer(const rf_comm *comm, size_t from, rf_buffer *buffer);
+
+/* Not collective. Receiving appends to `buffer`. */
+void rf_comm_send(const rf_comm *comm, size_t to, rf_span data);
+void rf_comm_receive(const rf_comm *comm, size_t from, rf_buffer *buffer);
+
+/* Joins the buffers in process order: on the first process, emptying the others, or on all. */
+void rf_comm_gather(const rf_comm *comm, rf_buffer *buffer);
+void rf_comm_gather_to_all(const rf_comm *comm, rf_buffer *buffer);
+
+/* Sends outgoing[p] to each process p, and sets `incoming` to what arrives, in process order. */
+void rf_comm_exchange(const rf_comm *comm, const rf_span *outgoing, rf_buffer *incoming);
+
+/* A buffer for each process, to fill and then exchange. */
+typedef struct {
+    const rf_comm *comm;
+    rf_buffer *to;
+    rf_buffer incoming;
+} rf_mailbag;
+
+rf_mailbag rf_mailbag_create(const rf_comm *comm); /* local */
+void rf_mailbag_release(rf_mailbag *bag);          /* local */
+
+/* Empties the buffers. What arrived is valid until the next exchange. */
+rf_span rf_mailbag_exchange(rf_mailbag *bag);
+
+/* Merges every process's `state` into that of the first, in log P steps. */
+void rf_comm_fold(const rf_comm *comm, void *state, void (*pack)(const void *state, rf_buffer *out),
+                  void (*merge)(void *state, rf_span packed));
+
+#endif

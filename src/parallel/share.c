@@ -1,0 +1,73 @@
+#include "parallel/share.h"
+
+#include "base/memory.h"
+
+/* Fills the parts in turn up to `limit`. False if items are left over. */
+static bool fill_parts(const uint64_t *weights, size_t count, size_t parts, uint64_t limit,
+                       uint64_t *bounds)
+{
+    size_t item = 0;
+
+    for (size_t part = 0; part < parts; part++) {
+        for (uint64_t room = limit; item < count && weights[item] <= room; item++) {
+            room -= weights[item];
+        }
+        bounds[part + 1] = item;
+    }
+    return item == count;
+}
+
+uint64_t *rf_share_bounds(const uint64_t *weights, size_t count, size_t parts)
+{
+    uint64_t *bounds = rf_allocate_zeroed(parts + 1, sizeof *bounds);
+    uint64_t enough = 0;
+
+    for (size_t item = 0; item < count; item++) {
+        enough += weights[item];
+    }
+    for (uint64_t least = enough / parts; least < enough;) {
+        uint64_t limit = least + (enough - least) / 2;
+
+        if (fill_parts(weights, count, parts, limit, bounds)) {
+            enough = limit;
+        } else {
+            least = limit + 1;
+        }
+    }
+    fill_parts(weights, count, parts, enough, bounds);
+    return bounds;
+}
+
+rf_share rf_share_by_weight(const rf_comm *comm, const uint64_t *weights, size_t count)
+{
+    uint64_t *bounds = rf_share_bounds(weights, count, rf_comm_size(comm));
+    size_t process = rf_comm_process(comm);
+    rf_share share = {bounds[process], bounds[process + 1]};
+
+    free(bounds);
+    return share;
+}
+
+rf_share rf_share_evenly(const rf_comm *comm, size_t count)
+{
+    size_t process = rf_comm_process(comm);
+    size_t size = rf_comm_size(comm);
+
+    return (rf_share){count * process / size, count * (process + 1) / size};
+}
+
+size_t rf_share_owner(const uint64_t *bounds, size_t parts, uint64_t item)
+{
+    size_t low = 0;
+
+    for (size_t high = parts - 1; low < high;) {
+        size_t middle = (low + high) / 2;
+
+        if (item < bounds[middle + 1]) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    return low;
+}

@@ -1,0 +1,169 @@
+#include "parallel/unify_profile.h"
+
+#include "base/memory.h"
+#include "parallel/arrange.h"
+#include "parallel/unify.h"
+
+#include <math.h>
+
+static void unify_metrics(const rf_comm *comm, rf_profile *profile)
+{
+    uint32_t *new_ids = rf_unify_metrics(comm, &profile->metrics);
+
+    for (size_t i = 0; i < profile->location_count; i++) {
+        rf_location *location = &profile->locations[i];
+
+        for (size_t metric = 0; metric < location->metric_count; metric++) {
+            location->metrics[metric] = new_ids[location->metrics[metric]];
+        }
+        rf_values_place_metrics(&location->flat, location->metrics, profile->metrics.count);
+        rf_values_place_metrics(&location->tree, location->metrics, profile->metrics.count);
+    }
+    free(new_ids);
+}
+
+/* Where no call paths were measured, each region is a root. */
+static void plant_roots(rf_profile *profile, rf_location *location)
+{
+    const rf_values *flat = &location->flat;
+
+    if (flat->has_overhead) {
+        rf_values_add_overhead(&location->tree);
+    }
+    rf_values_reserve(&location->tree, flat->count);
+    for (size_t entry = 0; entry < flat->count; entry++) {
+        uint32_t root = rf_tree_child(&profile->tree, RF_NONE, flat->index[entry]);
+
+        memcpy(rf_values_add(&location->tree, root), rf_values_cells(flat, entry),
+               rf_values_width(flat) * sizeof(double));
+    }
+}
+
+static bool *find_needed_nodes(const rf_profile *profile)
+{
+    const rf_tree *tree = &profile->tree;
+    bool *needed = rf_allocate_zeroed(tree->count, sizeof *needed);
+
+    for (size_t i = 0; i < profile->location_count; i++) {
+        const rf_values *values = &profile->locations[i].tree;
+
+        for (size_t entry = 0; entry < values->count; entry++) {
+            needed[values->index[entry]] = true;
+        }
+    }
+    for (size_t node = tree->count; node-- > 0;) {
+        if (needed[node] && tree->nodes[node].parent != RF_NONE) {
+            needed[tree->nodes[node].parent] = true;
+        }
+    }
+    return needed;
+}
+
+static uint32_t *unify_used_regions(const rf_comm *comm, rf_profile *profile, const bool *needed)
+{
+    size_t own_count = profile->regions.count;
+    uint32_t *new_ids = rf_unify_regions(comm, &profile->regions);
+    uint64_t *uses = rf_allocate_zeroed(profile->regions.count, sizeof *uses);
+
+    for (size_t node = 0; node < profile->tree.count; node++) {
+        uses[new_ids[profile->tree.nodes[node].region]] += needed[node];
+    }
+    for (size_t i = 0; i < profile->location_count; i++) {
+        const rf_values *flat = &profile->locations[i].flat;
+
+        for (size_t entry = 0; entry < flat->count; entry++) {
+            uses[new_ids[flat->index[entry]]]++;
+        }
+    }
+    rf_comm_sum(comm, uses, profile->regions.count);
+
+    uint32_t *kept_ids = rf_regions_sort(&profile->regions, uses);
+    for (size_t id = 0; id < own_count; id++) {
+        new_ids[id] = kept_ids[new_ids[id]];
+    }
+    free(kept_ids);
+    free(uses);
+    return new_ids;
+}
+
+/* Flat values are derived only now, when the order of their sums no longer depends on local ids. */
+static void renumber_values(rf_profile *profile, const uint32_t *new_regions,
+                            const uint32_t *new_nodes)
+{
+    bool *outermost = rf_tree_outermost(&profile->tree, NULL, profile->regions.count);
+    rf_values_sorter sorter = {0};
+
+    for (size_t i = 0; i < profile->location_count; i++) {
+        rf_location *location = &profile->locations[i];
+        bool has_flat_rows = location->flat.count > 0;
+
+        rf_values_sort(&location->tree, new_nodes, profile->tree.count, &sorter);
+        if (!has_flat_rows) {
+            rf_values_flatten(&location->tree, &profile->tree, outermost, &location->flat);
+        }
+        rf_values_sort(&location->flat, has_flat_rows ? new_regions : NULL, profile->regions.count,
+                       &sorter);
+    }
+    rf_values_sorter_release(&sorter);
+    free(outermost);
+}
+
+static void unify_regions_and_tree(const rf_comm *comm, rf_profile *profile)
+{
+    for (size_t i = 0; i < profile->location_count; i++) {
+        if (profile->locations[i].tree.count == 0) {
+            plant_roots(profile, &profile->locations[i]);
+        }
+    }
+    bool *needed = find_needed_nodes(profile);
+    uint32_t *new_regions = unify_used_regions(comm, profile, needed);
+    uint32_t *new_nodes = rf_unify_tree(comm, &profile->tree, needed, new_regions);
+
+    renumber_values(profile, new_regions, new_nodes);
+    free(needed);
+    free(new_regions);
+    free(new_nodes);
+}
+
+static void unify_flags(const rf_comm *comm, rf_profile *profile)
+{
+    int64_t flags[] = {profile->tree_kind, profile->has_messages};
+
+    rf_comm_max(comm, flags, RF_COUNT_OF(flags));
+    profile->tree_kind = (rf_tree_kind)flags[0];
+    profile->has_messages = flags[1];
+}
+
+static void settle_times(const rf_profile *profile, rf_location *location)
+{
+    rf_location_facts *facts = &location->facts;
+
+    if (!rf_metrics_have_time(&profile->metrics) || !isnan(facts->unattributed)) {
+        return;
+    }
+    double covered = rf_location_total(location, &profile->regions, RF_EXCLUSIVE(0));
+
+    if (isnan(facts->elapsed) && location->flat.count > 0) {
+        facts->elapsed = covered;
+    }
+    facts->unattributed = facts->elapsed - covered;
+    if (facts->unattributed < 1e-12 * facts->elapsed) {
+        facts->unattributed = 0; /* only rounding */
+    }
+}
+
+bool rf_profile_unify(const rf_comm *comm, rf_profile *profile, rf_error *error)
+{
+    unify_metrics(comm, profile);
+    unify_regions_and_tree(comm, profile);
+    unify_flags(comm, profile);
+    rf_gather_inputs(comm, &profile->inputs);
+    rf_arrange_messages(comm, &profile->messages);
+    if (!rf_arrange_locations(comm, profile, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < profile->location_count; i++) {
+        settle_times(profile, &profile->locations[i]);
+    }
+    return true;
+}
