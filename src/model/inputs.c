@@ -69,6 +69,14 @@ size_t rf_inputs_count_damaged(const rf_inputs *inputs)
     return damaged;
 }
 
+bool rf_fail_same_metric(rf_error *error, const char *first, const char *second, const char *metric)
+{
+    return rf_fail(error,
+                   "%s and %s both give '%s' for one rank and thread; all inputs form one run, so "
+                   "use 'rankfold run' for many runs, or 'rankfold diff' to compare two",
+                   first, second, metric);
+}
+
 const char *rf_input_state_name(rf_input_state state)
 {
     return state_names[state];

@@ -40,6 +40,10 @@ void rf_inputs_sort(rf_inputs *inputs);
 
 size_t rf_inputs_count_damaged(const rf_inputs *inputs);
 
+/* The error for two files that give one location the same metric. Returns false. */
+bool rf_fail_same_metric(rf_error *error, const char *first, const char *second,
+                         const char *metric);
+
 const char *rf_input_state_name(rf_input_state state);
 rf_input_state rf_input_state_from_name(const char *name);
 

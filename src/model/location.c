@@ -75,11 +75,7 @@ void rf_location_pack(const rf_location *location, rf_buffer *out)
     rf_values_pack(&location->flat, out);
     rf_values_pack(&location->tree, out);
     rf_pack_integer(out, location->overhead_is_pending);
-    rf_pack_size(out, location->metadata.count);
-    for (size_t i = 0; i < location->metadata.count; i++) {
-        rf_pack_text(out, location->metadata.items[i].key);
-        rf_pack_text(out, location->metadata.items[i].value);
-    }
+    rf_metadata_pack(&location->metadata, out);
     rf_pack_size(out, location->counter_count);
     for (size_t i = 0; i < location->counter_count; i++) {
         rf_buffer_append(out, &location->counters[i], sizeof(rf_counter));
@@ -105,11 +101,7 @@ rf_location rf_location_unpack(rf_span *packed, rf_strings *strings)
     location.flat = rf_values_unpack(packed);
     location.tree = rf_values_unpack(packed);
     location.overhead_is_pending = rf_unpack_integer(packed);
-    for (size_t left = rf_unpack_size(packed); left > 0; left--) {
-        const char *key = unpack_string(packed, strings);
-
-        rf_metadata_add(&location.metadata, key, unpack_string(packed, strings));
-    }
+    rf_metadata_unpack(&location.metadata, packed, strings);
     for (size_t left = rf_unpack_size(packed); left > 0; left--) {
         rf_counter counter;
 

@@ -31,9 +31,10 @@ int rf_setting_compare(const void *a, const void *b)
 {
     const rf_setting *first = a;
     const rf_setting *second = b;
-    int order = strcmp(first->key, second->key);
+    int order = first->key == second->key ? 0 : strcmp(first->key, second->key);
 
-    return order != 0 ? order : strcmp(first->value, second->value);
+    return order != 0 || first->value == second->value ? order
+                                                       : strcmp(first->value, second->value);
 }
 
 void rf_metadata_sort(rf_metadata *metadata)
@@ -48,4 +49,22 @@ void rf_metadata_sort(rf_metadata *metadata)
         }
     }
     metadata->count = kept;
+}
+
+void rf_metadata_pack(const rf_metadata *metadata, rf_buffer *out)
+{
+    rf_pack_size(out, metadata->count);
+    for (size_t i = 0; i < metadata->count; i++) {
+        rf_pack_text(out, metadata->items[i].key);
+        rf_pack_text(out, metadata->items[i].value);
+    }
+}
+
+void rf_metadata_unpack(rf_metadata *metadata, rf_span *packed, rf_strings *strings)
+{
+    for (size_t left = rf_unpack_size(packed); left > 0; left--) {
+        const char *key = rf_strings_keep_text(strings, rf_unpack_text(packed));
+
+        rf_metadata_add(metadata, key, rf_strings_keep_text(strings, rf_unpack_text(packed)));
+    }
 }

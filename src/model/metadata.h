@@ -2,7 +2,8 @@
 #ifndef RF_MODEL_METADATA_H
 #define RF_MODEL_METADATA_H
 
-#include <stddef.h>
+#include "base/buffer.h"
+#include "base/strings.h"
 
 typedef struct {
     const char *key;
@@ -25,5 +26,10 @@ const char *rf_metadata_get(const rf_metadata *metadata, const char *key);
 /* By key, then value, each pair once. */
 void rf_metadata_sort(rf_metadata *metadata);
 int rf_setting_compare(const void *a, const void *b);
+
+void rf_metadata_pack(const rf_metadata *metadata, rf_buffer *out);
+
+/* Adds the packed settings, keeping their texts in `strings`. */
+void rf_metadata_unpack(rf_metadata *metadata, rf_span *packed, rf_strings *strings);
 
 #endif

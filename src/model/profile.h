@@ -55,7 +55,8 @@ typedef struct {
     rf_messages messages; /* once unified: one stretch of the sorted rows */
     bool has_messages;    /* they were measured, even if there were none */
 
-    rf_inputs inputs; /* once unified: all of them on the first process, none elsewhere */
+    rf_inputs inputs;     /* once unified: all of them on the first process, none elsewhere */
+    rf_metadata metadata; /* of the whole run; the same on every process */
     const char *run_name;
     rf_strings strings; /* for hosts, metadata and the names of counters */
 } rf_profile;

@@ -5,6 +5,9 @@
 #include "base/buffer.h"
 #include "base/strings.h"
 
+/* Ends the name of a region that was measured only until it proved too short and frequent. */
+#define RF_THROTTLED_SUFFIX " [THROTTLED]"
+
 typedef struct {
     const char *name;
     const char *module; /* the binary, in sampled inputs */

@@ -29,6 +29,7 @@ typedef struct {
 /* For each region, or each node of the tree. */
 typedef struct {
     size_t metric_count;
+    double total_calls;
     rf_row_sums *sums;
     rf_spread *spreads; /* by row, then metric, then inclusive and exclusive */
 } rf_statistics;
@@ -65,7 +66,9 @@ typedef struct {
     double others;
 } rf_feature;
 
-enum { RF_MOST_FEATURES = 5 };
+enum {
+    RF_MOST_FEATURES = 5
+};
 
 typedef struct {
     size_t size;
@@ -82,7 +85,8 @@ typedef struct {
     rf_statistics tree;   /* on the first process */
     rf_cluster *clusters; /* the largest first */
     size_t cluster_count;
-    bool complete; /* false after salvage */
+    bool complete;       /* false after salvage */
+    const char *command; /* that made it; borrowed, and may be NULL */
 } rf_summary;
 
 void rf_summary_release(rf_summary *summary);

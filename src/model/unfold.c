@@ -4,7 +4,11 @@
 
 #include <math.h>
 
-typedef enum { UNSEEN, OPEN, DONE } visit_state;
+typedef enum {
+    UNSEEN,
+    OPEN,
+    DONE
+} visit_state;
 
 typedef struct {
     uint32_t first_edge;

@@ -3,7 +3,8 @@
  *
  * Each measured row is an edge between two contexts, such as a caller and its callee. What runs
  * below a context is split among the edges into it, in proportion to their time in children.
- * An edge that closes a cycle becomes a leaf. Every edge's calls and exclusive values are conserved.
+ * An edge that closes a cycle becomes a leaf. Every edge's calls and exclusive values are
+ * conserved.
  *
  * If the tree would have over RF_UNFOLD_MOST_NODES nodes, a node that has only a part of its edge
  * and less than RF_UNFOLD_LEAST_SHARE of the time keeps all that is below it as its own.
@@ -17,7 +18,9 @@
 #define RF_UNFOLD_LEAST_SHARE 1e-4
 
 /* Contexts are numbered by the caller. This one is above all roots. */
-enum { RF_TOP_CONTEXT = 0 };
+enum {
+    RF_TOP_CONTEXT = 0
+};
 
 typedef struct {
     uint32_t from;

@@ -126,12 +126,8 @@ static bool check_metrics_differ(const rf_profile *profile, const rf_location *a
     for (size_t i = 0; i < a->metric_count; i++) {
         for (size_t j = 0; j < b->metric_count; j++) {
             if (a->metrics[i] == b->metrics[j]) {
-                return rf_fail(error,
-                               "%s and %s both give '%s' for rank %d, thread %d; all inputs form "
-                               "one run, so use 'rankfold run' for many runs or 'rankfold diff' to "
-                               "compare two",
-                               a->source, b->source, profile->metrics.items[a->metrics[i]].name,
-                               a->facts.rank, a->facts.thread);
+                return rf_fail_same_metric(error, a->source, b->source,
+                                           profile->metrics.items[a->metrics[i]].name);
             }
         }
     }
@@ -241,7 +237,11 @@ static void unpack_census(rf_span packed, rf_census *census)
         facts->host = rf_strings_keep_text(&census->hosts, rf_unpack_text(&packed));
         census->totals[i] = rf_unpack_real(&packed);
         census->has_values[i] = rf_unpack_integer(&packed);
-        census->rank_count += i == 0 || facts->rank != facts[-1].rank;
+        if (i == 0 || facts->rank != facts[-1].rank) {
+            census->rank_count++;
+        } else if (!*facts->host) {
+            facts->host = facts[-1].host; /* often only the first thread records it */
+        }
         census->elapsed = fmax(census->elapsed, facts->elapsed);
     }
 }

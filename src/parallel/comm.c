@@ -4,8 +4,13 @@
 #include "base/stop.h"
 
 /* MPI counts are ints, so longer messages go in pieces. */
-enum { PIECE_BYTES = 1 << 30 };
-enum { TAG_SEND = 1, TAG_EXCHANGE };
+enum {
+    PIECE_BYTES = 1 << 30
+};
+enum {
+    TAG_SEND = 1,
+    TAG_EXCHANGE
+};
 
 rf_comm *rf_comm_create_single(void)
 {
@@ -103,6 +108,11 @@ void rf_comm_max(const rf_comm *comm, int64_t *values, size_t count)
 void rf_comm_max_real(const rf_comm *comm, double *values, size_t count)
 {
     reduce(comm, values, count, MPI_DOUBLE, MPI_MAX);
+}
+
+void rf_comm_pool(const rf_comm *comm, double *values, size_t count)
+{
+    reduce(comm, values, count, MPI_UINT64_T, MPI_BOR);
 }
 
 bool rf_comm_any(const rf_comm *comm, bool condition)

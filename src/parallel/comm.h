@@ -40,6 +40,9 @@ void rf_comm_min(const rf_comm *comm, int64_t *values, size_t count);
 void rf_comm_max(const rf_comm *comm, int64_t *values, size_t count);
 void rf_comm_max_real(const rf_comm *comm, double *values, size_t count);
 
+/* Gives all processes every item, where each item is set on one process and zero on the rest. */
+void rf_comm_pool(const rf_comm *comm, double *values, size_t count);
+
 /* The running sums of `count`: one for each process, then the total. The caller frees them. */
 uint64_t *rf_comm_offsets(const rf_comm *comm, uint64_t count);
 

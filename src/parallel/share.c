@@ -48,12 +48,14 @@ rf_share rf_share_by_weight(const rf_comm *comm, const uint64_t *weights, size_t
     return share;
 }
 
+rf_share rf_share_of_part(size_t count, size_t part, size_t parts)
+{
+    return (rf_share){count * part / parts, count * (part + 1) / parts};
+}
+
 rf_share rf_share_evenly(const rf_comm *comm, size_t count)
 {
-    size_t process = rf_comm_process(comm);
-    size_t size = rf_comm_size(comm);
-
-    return (rf_share){count * process / size, count * (process + 1) / size};
+    return rf_share_of_part(count, rf_comm_process(comm), rf_comm_size(comm));
 }
 
 size_t rf_share_owner(const uint64_t *bounds, size_t parts, uint64_t item)

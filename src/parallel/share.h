@@ -18,6 +18,8 @@ uint64_t *rf_share_bounds(const uint64_t *weights, size_t count, size_t parts);
 /* This process's stretch of rf_share_bounds(). */
 rf_share rf_share_by_weight(const rf_comm *comm, const uint64_t *weights, size_t count);
 
+/* Stretches of equal length: that of any part, and that of this process. */
+rf_share rf_share_of_part(size_t count, size_t part, size_t parts);
 rf_share rf_share_evenly(const rf_comm *comm, size_t count);
 
 /* The part whose stretch holds `item`. */

@@ -84,8 +84,8 @@ static void merge_tree(void *state, rf_span packed)
         rf_node node;
 
         rf_unpack(&packed, &node, sizeof node);
-        new_ids[id] =
-            rf_tree_child(state, node.parent == RF_NONE ? RF_NONE : new_ids[node.parent], node.region);
+        new_ids[id] = rf_tree_child(state, node.parent == RF_NONE ? RF_NONE : new_ids[node.parent],
+                                    node.region);
     }
     free(new_ids);
 }
@@ -98,8 +98,9 @@ static void graft(const rf_tree *tree, const bool *needed, const uint32_t *new_r
         rf_node node = tree->nodes[id];
 
         if (needed[id]) {
-            new_ids[id] = rf_tree_child(into, node.parent == RF_NONE ? RF_NONE : new_ids[node.parent],
-                                        new_regions[node.region]);
+            new_ids[id] =
+                rf_tree_child(into, node.parent == RF_NONE ? RF_NONE : new_ids[node.parent],
+                              new_regions[node.region]);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "parallel/arrange.h"
+#include "parallel/hoist.h"
 #include "parallel/unify.h"
 
 #include <math.h>
@@ -165,5 +166,6 @@ bool rf_profile_unify(const rf_comm *comm, rf_profile *profile, rf_error *error)
     for (size_t i = 0; i < profile->location_count; i++) {
         settle_times(profile, &profile->locations[i]);
     }
+    rf_hoist_metadata(comm, profile);
     return true;
 }

@@ -1,0 +1,92 @@
+/* What a file format offers. Each has a folder that defines one of these, and a row in table.c. */
+#ifndef RF_FORMATS_FORMAT_H
+#define RF_FORMATS_FORMAT_H
+
+#include "base/output.h"
+#include "model/summary.h"
+#include "model/trace.h"
+#include "parallel/context.h"
+
+/* A directory often holds one run several times over. Only its most preferred files are read. */
+typedef enum {
+    RF_UNCLAIMED,
+    RF_PREFER_RANK_TRACES,
+    RF_PREFER_MERGED_TRACES,
+    RF_PREFER_PROFILES,
+    RF_PREFER_PARTIAL_PROFILES, /* such as dumps from the middle of a run */
+    RF_PREFER_SUMMARIES,
+} rf_preference;
+
+/* What a format makes of a file. All zeros is "not mine". */
+typedef struct {
+    rf_preference preference;
+    bool is_companion; /* only describes another file, as a table of names does */
+    int32_t rank;      /* from the file's name, or -1 */
+    int32_t thread;
+} rf_claim;
+
+static inline rf_claim rf_claim_without_rank(rf_preference preference)
+{
+    return (rf_claim){preference, false, -1, 0};
+}
+
+typedef struct {
+    const char *path;
+    uint64_t bytes;
+    const struct rf_format *format;
+    rf_claim claim;
+    bool was_listed; /* found in a directory, not named by the user */
+} rf_source;
+
+/* The files of one format, by rank, thread and path. The same on every process. */
+typedef struct {
+    const rf_source *items;
+    size_t count;
+} rf_sources;
+
+/* How much of a file's start, inflated if it is gzip, claim_content() sees. */
+enum {
+    RF_SNIFF_BYTES = 16384
+};
+
+/* Any function may be NULL. Those that take a context are collective. */
+typedef struct rf_format {
+    const char *name; /* for --from and --to */
+    const char *description;
+
+    /* Content is looked at only if no format claims the name. */
+    rf_claim (*claim_name)(const char *path);
+    rf_claim (*claim_content)(const char *path, rf_span start);
+    bool (*claims_subdirectory)(const char *name);
+
+    /*
+     * Adds this process's share of the locations, and lists each file in profile->inputs.
+     * Damage is salvaged and listed, not an error. The caller agrees on the result.
+     */
+    bool (*read_profile)(const rf_context *context, rf_sources sources, rf_profile *profile,
+                         rf_error *error);
+
+    /* Fills an empty trace, which the caller releases even on failure. The caller agrees. */
+    bool (*open_trace)(const rf_context *context, rf_sources sources, rf_trace *trace,
+                       rf_error *error);
+
+    /* `path` is an empty file or directory, which the caller renames after agreeing. */
+    rf_output_kind output_kind;
+    bool (*write_profile)(const rf_context *context, const rf_summary *summary, const char *path,
+                          rf_error *error);
+} rf_format;
+
+/* All formats, ending in NULL. Earlier ones claim a file first. */
+extern const rf_format *const rf_formats[];
+
+bool rf_format_can_read(const rf_format *format);
+bool rf_format_can_write(const rf_format *format);
+
+/* Appends the names of the formats that pass `test`, joined by commas. */
+void rf_formats_print(bool (*test)(const rf_format *format), rf_buffer *out);
+
+/* The format of that name that passes `test`; otherwise NULL and a usage error about `option`. */
+const rf_format *rf_format_find(const char *name, bool (*test)(const rf_format *format),
+                                const char *option, rf_error *error);
+
+#endif

@@ -1,0 +1,9 @@
+/* OTF2 archives, through libotf2. */
+#ifndef RF_FORMATS_OTF2_FORMAT_H
+#define RF_FORMATS_OTF2_FORMAT_H
+
+#include "formats/format.h"
+
+extern const rf_format rf_format_otf2;
+
+#endif

@@ -1,0 +1,23 @@
+/* Encodes chunks as HDF5's shuffle and deflate filters would, so that all processes can share it.
+ */
+#ifndef RF_FORMATS_SUMMARY_CHUNKS_H
+#define RF_FORMATS_SUMMARY_CHUNKS_H
+
+#include "base/deflate.h"
+
+/* All zeros is ready for use. */
+typedef struct {
+    rf_deflater *deflater;
+    rf_buffer shuffled;
+} rf_chunk_encoder;
+
+void rf_chunk_encoder_release(rf_chunk_encoder *encoder);
+
+/*
+ * Appends the encoded chunk of `count` values, each of 4 or 8 bytes. Appends nothing if all are
+ * zero, which is what a chunk that was never written reads as.
+ */
+void rf_chunk_encode(rf_chunk_encoder *encoder, const void *values, size_t count,
+                     size_t value_bytes, bool is_real, rf_buffer *out);
+
+#endif

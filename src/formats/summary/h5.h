@@ -1,0 +1,13 @@
+/* What reading and writing HDF5 have in common. */
+#ifndef RF_FORMATS_SUMMARY_H5_H
+#define RF_FORMATS_SUMMARY_H5_H
+
+#include <hdf5.h>
+
+/* Call before any other HDF5 function. The caller closes the file access properties. */
+hid_t rf_h5_start(void);
+
+/* Variable-length UTF-8. The caller closes it. */
+hid_t rf_h5_create_text_type(void);
+
+#endif

@@ -1,0 +1,106 @@
+/* Most attributes are the same in every file of a run, so each distinct one is parsed once. */
+#include "formats/tau_profile/attributes.h"
+
+#include "base/memory.h"
+#include "base/utf8.h"
+
+#include <expat.h>
+#include <limits.h>
+
+struct rf_tau_attributes {
+    rf_strings *strings;
+    rf_strings seen;    /* the XML of each attribute */
+    rf_metadata parsed; /* numbered like `seen`; the key is NULL if it was malformed */
+    XML_Parser parser;
+    rf_buffer repaired;
+    rf_buffer text;
+    rf_setting current;
+};
+
+rf_tau_attributes *rf_tau_attributes_create(rf_strings *strings)
+{
+    rf_tau_attributes *attributes = rf_allocate_zeroed(1, sizeof *attributes);
+
+    attributes->strings = strings;
+    attributes->parser = XML_ParserCreate("UTF-8");
+    return attributes;
+}
+
+void rf_tau_attributes_destroy(rf_tau_attributes *attributes)
+{
+    if (attributes) {
+        rf_strings_release(&attributes->seen);
+        rf_metadata_release(&attributes->parsed);
+        XML_ParserFree(attributes->parser);
+        rf_buffer_release(&attributes->repaired);
+        rf_buffer_release(&attributes->text);
+        free(attributes);
+    }
+}
+
+static void on_text(void *state, const char *text, int length)
+{
+    rf_tau_attributes *attributes = state;
+
+    rf_buffer_append(&attributes->text, text, (size_t)length);
+}
+
+static void on_end(void *state, const char *element)
+{
+    rf_tau_attributes *attributes = state;
+    rf_span text = rf_buffer_span(&attributes->text);
+
+    if (strcmp(element, "name") == 0) {
+        attributes->current.key = rf_strings_keep(attributes->strings, text);
+    } else if (strcmp(element, "value") == 0) {
+        attributes->current.value = rf_strings_keep(attributes->strings, text);
+    }
+    attributes->text.length = 0;
+}
+
+static rf_setting parse_one(rf_tau_attributes *attributes, rf_span xml)
+{
+    XML_Parser parser = attributes->parser;
+    rf_buffer *repaired = &attributes->repaired;
+
+    attributes->current = (rf_setting){NULL, ""};
+    attributes->text.length = 0;
+    repaired->length = 0;
+    rf_utf8_append_repaired(repaired, xml);
+    if (!XML_ParserReset(parser, "UTF-8") || repaired->length > INT_MAX) {
+        return attributes->current;
+    }
+    /* Otherwise each reset asks the kernel for random bytes. */
+    XML_SetHashSalt(parser, 1);
+    XML_SetUserData(parser, attributes);
+    XML_SetCharacterDataHandler(parser, on_text);
+    XML_SetEndElementHandler(parser, on_end);
+    if (XML_Parse(parser, repaired->data, (int)repaired->length, XML_TRUE) != XML_STATUS_OK) {
+        attributes->current.key = NULL;
+    }
+    return attributes->current;
+}
+
+void rf_tau_attributes_parse(rf_tau_attributes *attributes, rf_span text, rf_metadata *metadata)
+{
+    static const char closing[] = "</attribute>";
+    const char *start;
+    const char *end;
+
+    while ((start = rf_span_find(text, "<attribute>")) &&
+           (end = rf_span_find(rf_span_between(start, rf_span_end(text)), closing))) {
+        rf_span xml = rf_span_between(start, end + strlen(closing));
+        uint32_t id = rf_strings_add(&attributes->seen, xml);
+
+        if (id == attributes->parsed.count) {
+            rf_setting setting = parse_one(attributes, xml);
+
+            rf_metadata_add(&attributes->parsed, setting.key, setting.value);
+        }
+        rf_setting setting = attributes->parsed.items[id];
+        if (setting.key) {
+            rf_metadata_add(metadata, setting.key, setting.value);
+        }
+        text = rf_span_between(rf_span_end(xml), rf_span_end(text));
+    }
+}

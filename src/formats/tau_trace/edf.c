@@ -1,0 +1,95 @@
+#include "formats/tau_trace/edf.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/path.h"
+
+void rf_edf_release(rf_edf *edf)
+{
+    rf_content_release(&edf->content);
+    free(edf->lines);
+    *edf = (rf_edf){0};
+}
+
+/* ID GROUP TAG "NAME" KIND, where the group may hold blanks and the name quotes. */
+static bool parse_line(rf_span text, rf_edf_line *line)
+{
+    const char *opening = memchr(text.start, '"', text.length);
+    const char *closing = memrchr(text.start, '"', text.length);
+    rf_span id;
+
+    if (opening == closing) {
+        return false;
+    }
+    rf_span before = rf_span_trim(rf_span_between(text.start, opening));
+    if (!rf_span_next_word(&before, &id) || !rf_parse_index(id, &line->id)) {
+        return false;
+    }
+    const char *tag = rf_span_end(before);
+    while (tag > before.start && !rf_is_blank(tag[-1])) {
+        tag--;
+    }
+    line->group = rf_span_trim(rf_span_between(before.start, tag));
+    line->name = rf_span_between(opening + 1, closing);
+    line->kind = rf_span_trim(rf_span_between(closing + 1, rf_span_end(text)));
+    return rf_parse_integer(rf_span_between(tag, rf_span_end(before)), &line->tag) &&
+           line->id < RF_TAU_ID_LIMIT;
+}
+
+static bool is_whole_kind(rf_span kind)
+{
+    return rf_span_is(kind, "EntryExit") || rf_span_is(kind, "TriggerValue") ||
+           rf_span_is(kind, "none") || rf_span_is(kind, "par");
+}
+
+/* Returns the number of lines that the heading promises, or -1. */
+static int64_t parse_lines(rf_edf *edf)
+{
+    int64_t promised = -1;
+
+    for (rf_span rest = edf->content.bytes, text; rf_span_next_line(&rest, &text);) {
+        rf_edf_line line;
+        rf_span count;
+
+        text = rf_span_trim(text);
+        if (text.length == 0 || text.start[0] == '#') {
+            continue;
+        }
+        if (parse_line(text, &line) && (rest.length > 0 || is_whole_kind(line.kind))) {
+            RF_RESERVE(edf->lines, edf->capacity, edf->count + 1);
+            edf->lines[edf->count++] = line;
+        } else if (rf_span_ends_with(text, "dynamic_trace_events") &&
+                   rf_span_next_word(&text, &count)) {
+            rf_parse_integer(count, &promised);
+        }
+    }
+    return promised;
+}
+
+rf_input_state rf_edf_load(rf_edf *edf, const char *path, rf_error *damage)
+{
+    edf->count = 0;
+    if (!rf_content_load_text(&edf->content, path, damage)) {
+        if (rf_path_exists(path)) {
+            return RF_INPUT_UNREADABLE;
+        }
+        rf_error_set(damage, RF_FAILED, "without it the trace's events have no names");
+        return RF_INPUT_MISSING;
+    }
+    if (edf->content.bytes.length == 0) {
+        rf_error_set(damage, RF_FAILED, "without it the trace's events have no names");
+        return RF_INPUT_EMPTY;
+    }
+    int64_t promised = parse_lines(edf);
+
+    if (promised < 0) {
+        rf_error_set(damage, RF_FAILED, "line 1: expected 'N dynamic_trace_events'");
+        return edf->count > 0 ? RF_INPUT_CUT : RF_INPUT_UNREADABLE;
+    }
+    if ((int64_t)edf->count < promised) {
+        rf_error_set(damage, RF_FAILED, "defines only %zu of its %lld events", edf->count,
+                     (long long)promised);
+        return RF_INPUT_CUT;
+    }
+    return RF_INPUT_OK;
+}
