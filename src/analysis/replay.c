@@ -1,0 +1,391 @@
+#include "analysis/replay.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+typedef struct {
+    uint64_t entered;
+    uint32_t node;
+    uint32_t region; /* the trace's */
+} frame;
+
+/* One location's sums for a node. */
+typedef struct {
+    uint64_t calls;
+    uint64_t ticks;
+} node_sums;
+
+typedef struct {
+    double first; /* reading; NaN before it */
+    double growth;
+} running_total;
+
+/* Welford's running mean and sum of squared deviations. */
+typedef struct {
+    double count;
+    double min;
+    double max;
+    double mean;
+    double squares;
+} readings;
+
+struct rf_replay {
+    const rf_trace *trace;
+    rf_profile *profile;
+    uint32_t *regions; /* the profile's id for each of the trace's */
+    const rf_trace_location *location;
+
+    frame *stack; /* frame 0 stands for "no region" */
+    size_t depth;
+    size_t stack_capacity;
+
+    node_sums *sums; /* all zeros between locations */
+    double *growths; /* by node, then total */
+    uint32_t *entries;
+    size_t node_capacity;
+    uint32_t *visited; /* nodes, each after its parent */
+    size_t visited_count;
+
+    size_t total_count; /* the trace's counters start with the totals */
+    running_total *totals;
+    readings *user_events;
+
+    bool has_events;
+    uint64_t first_time;
+    uint64_t last_time;
+    uint64_t repairs[RF_REPAIR_COUNT];
+};
+
+const char *rf_repair_name(rf_repair repair)
+{
+    static const char *const names[] = {
+        [RF_IGNORED_LEAVES] = "leaves ignored, as their region was not open",
+        [RF_CLOSED_BY_OUTER] = "calls closed by the leave of an outer region",
+        [RF_CLOSED_AT_END] = "calls closed at the last event",
+        [RF_NEGATIVE_CALLS] = "calls that ended before they began",
+    };
+
+    return names[repair];
+}
+
+rf_replay *rf_replay_create(const rf_trace *trace, rf_profile *profile)
+{
+    rf_replay *replay = rf_allocate_zeroed(1, sizeof *replay);
+    const rf_metrics *counters = &trace->counters;
+
+    replay->trace = trace;
+    replay->profile = profile;
+    replay->regions = rf_allocate_ids(trace->regions.count);
+    for (size_t i = 0; i < trace->regions.count; i++) {
+        replay->regions[i] = rf_regions_import(&profile->regions, &trace->regions.items[i]);
+    }
+    for (size_t i = 0; i < counters->count; i++) {
+        replay->total_count += counters->items[i].kind == RF_METRIC_TOTAL;
+    }
+    replay->totals = rf_allocate(replay->total_count, sizeof *replay->totals);
+    replay->user_events = rf_allocate_zeroed(counters->count, sizeof *replay->user_events);
+    RF_RESERVE(replay->stack, replay->stack_capacity, 64);
+    replay->stack[0] = (frame){0, RF_NONE, RF_NONE};
+    rf_profile_raise_tree_kind(profile, RF_TREE_EXACT);
+    profile->has_messages = true;
+    return replay;
+}
+
+void rf_replay_destroy(rf_replay *replay)
+{
+    if (replay) {
+        free(replay->regions);
+        free(replay->stack);
+        free(replay->sums);
+        free(replay->growths);
+        free(replay->entries);
+        free(replay->visited);
+        free(replay->totals);
+        free(replay->user_events);
+        free(replay);
+    }
+}
+
+static void *extend_zeroed(void *items, size_t old_count, size_t count, size_t size)
+{
+    char *larger = rf_reallocate(items, count, size);
+
+    memset(larger + old_count * size, 0, (count - old_count) * size);
+    return larger;
+}
+
+/* So that no event of a batch needs to check: each adds at most one frame and one node. */
+static void make_room(rf_replay *self, size_t events)
+{
+    size_t old = self->node_capacity;
+    size_t needed = self->profile->tree.count + events;
+
+    RF_RESERVE(self->stack, self->stack_capacity, self->depth + 1 + events);
+    if (needed > old) {
+        self->node_capacity = 2 * needed;
+        self->sums = extend_zeroed(self->sums, old, self->node_capacity, sizeof *self->sums);
+        self->growths = extend_zeroed(self->growths, old, self->node_capacity,
+                                      self->total_count * sizeof *self->growths);
+        self->entries = rf_reallocate(self->entries, self->node_capacity, sizeof *self->entries);
+        self->visited = rf_reallocate(self->visited, self->node_capacity, sizeof *self->visited);
+    }
+}
+
+/* A call's growth is the total at its leave minus that at its enter. */
+static void charge_totals(rf_replay *self, uint32_t node, double sign)
+{
+    for (size_t i = 0; i < self->total_count; i++) {
+        self->growths[node * self->total_count + i] += sign * self->totals[i].growth;
+    }
+}
+
+static inline frame *enter(rf_replay *self, frame *top, const rf_event *event)
+{
+    uint32_t node = rf_tree_child(&self->profile->tree, top->node, self->regions[event->id]);
+
+    if (self->sums[node].calls++ == 0) {
+        self->visited[self->visited_count++] = node;
+    }
+    charge_totals(self, node, -1);
+    top[1] = (frame){event->time, node, event->id};
+    return top + 1;
+}
+
+static inline frame *leave(rf_replay *self, frame *top, uint64_t time)
+{
+    if (time >= top->entered) {
+        self->sums[top->node].ticks += time - top->entered;
+    } else {
+        self->repairs[RF_NEGATIVE_CALLS]++;
+    }
+    charge_totals(self, top->node, 1);
+    return top - 1;
+}
+
+static frame *leave_out_of_order(rf_replay *self, frame *top, const rf_event *event)
+{
+    const frame *match = top;
+
+    while (match > self->stack && match->region != event->id) {
+        match--;
+    }
+    if (match == self->stack) {
+        self->repairs[RF_IGNORED_LEAVES]++;
+        return top;
+    }
+    self->repairs[RF_CLOSED_BY_OUTER] += (uint64_t)(top - match);
+    while (top >= match) {
+        top = leave(self, top, event->time);
+    }
+    return top;
+}
+
+static void add_reading(readings *so_far, double value)
+{
+    double deviation = value - so_far->mean;
+
+    so_far->min = so_far->count > 0 ? fmin(so_far->min, value) : value;
+    so_far->max = so_far->count > 0 ? fmax(so_far->max, value) : value;
+    so_far->count++;
+    so_far->mean += deviation / so_far->count;
+    so_far->squares += deviation * (value - so_far->mean);
+}
+
+static void take_other(rf_replay *self, const rf_event *event)
+{
+    if (event->kind == RF_EVENT_SEND || event->kind == RF_EVENT_REMOTE_SEND) {
+        int32_t sender = event->kind == RF_EVENT_SEND ? self->location->rank : (int32_t)event->id;
+
+        rf_messages_add(&self->profile->messages,
+                        (rf_traffic){sender, event->message.peer, 1, event->message.bytes});
+    } else if (event->kind == RF_EVENT_USER_EVENT) {
+        add_reading(&self->user_events[event->id], event->reading.value);
+    } else if (event->kind == RF_EVENT_COUNTER && isfinite(event->reading.value)) {
+        running_total *total = &self->totals[event->id];
+
+        if (isnan(total->first)) {
+            total->first = event->reading.value;
+        }
+        total->growth = event->reading.value - total->first;
+    }
+}
+
+static bool take_batch(void *state, const rf_event *events, size_t count, rf_error *error)
+{
+    rf_replay *self = state;
+
+    (void)error;
+    if (count == 0) {
+        return true;
+    }
+    if (!self->has_events) {
+        self->has_events = true;
+        self->first_time = events[0].time;
+    }
+    self->last_time = events[count - 1].time;
+    make_room(self, count);
+
+    frame *top = self->stack + self->depth;
+
+    for (const rf_event *event = events; event < events + count; event++) {
+        if (event->kind == RF_EVENT_ENTER) {
+            top = enter(self, top, event);
+        } else if (event->kind != RF_EVENT_LEAVE) {
+            take_other(self, event);
+        } else if (event->id == top->region) {
+            top = leave(self, top, event->time);
+        } else {
+            top = leave_out_of_order(self, top, event);
+        }
+    }
+    self->depth = (size_t)(top - self->stack);
+    return true;
+}
+
+rf_event_sink rf_replay_begin(rf_replay *replay, const rf_trace_location *location)
+{
+    replay->location = location;
+    replay->has_events = false;
+    memset(replay->repairs, 0, sizeof replay->repairs);
+    for (size_t i = 0; i < replay->total_count; i++) {
+        replay->totals[i] = (running_total){NAN, 0};
+    }
+    return (rf_event_sink){take_batch, replay};
+}
+
+/* Its metrics are time and then the totals that it has readings of. */
+static rf_location *add_location(const rf_replay *self)
+{
+    const rf_trace_location *from = self->location;
+    rf_profile *profile = self->profile;
+    uint32_t *metrics = rf_allocate_ids(1 + self->total_count);
+    size_t count = 0;
+
+    metrics[count++] = rf_metrics_add_time(&profile->metrics);
+    for (size_t i = 0; i < self->total_count; i++) {
+        if (!isnan(self->totals[i].first)) {
+            metrics[count++] =
+                rf_metrics_import(&profile->metrics, &self->trace->counters.items[i]);
+        }
+    }
+    rf_location *location =
+        rf_profile_add_location(profile, from->rank, from->thread, from->source, metrics, count);
+
+    free(metrics);
+    location->facts.host = rf_strings_keep_text(&profile->strings, from->host);
+    location->facts.complete = from->complete;
+    if (self->has_events) {
+        location->facts.elapsed =
+            (double)(self->last_time - RF_MIN(self->first_time, self->last_time)) /
+            (double)self->trace->ticks_per_second;
+    }
+    return location;
+}
+
+static void add_entry(rf_replay *self, uint32_t node, rf_values *values)
+{
+    uint32_t parent = self->profile->tree.nodes[node].parent;
+    double *growths = &self->growths[node * self->total_count];
+    size_t metric = 0;
+
+    self->entries[node] = (uint32_t)values->count;
+    double *cells = rf_values_add(values, node);
+
+    cells[RF_CALLS] = (double)self->sums[node].calls;
+    cells[RF_INCLUSIVE(metric++)] = (double)self->sums[node].ticks;
+    self->sums[node] = (node_sums){0};
+    for (size_t i = 0; i < self->total_count; i++) {
+        if (!isnan(self->totals[i].first)) {
+            cells[RF_INCLUSIVE(metric++)] = growths[i];
+        }
+        growths[i] = 0;
+    }
+    double *above = parent == RF_NONE ? NULL : rf_values_cells(values, self->entries[parent]);
+
+    for (metric = 0; metric < values->metric_count; metric++) {
+        cells[RF_EXCLUSIVE(metric)] = cells[RF_INCLUSIVE(metric)];
+        if (above) {
+            above[RF_EXCLUSIVE(metric)] -= cells[RF_INCLUSIVE(metric)];
+        }
+    }
+    if (above) {
+        above[RF_CHILD_CALLS] += cells[RF_CALLS];
+    }
+}
+
+/* Exclusive time is found in whole ticks, where subtraction is exact, and only then divided. */
+static void store_values(rf_replay *self, rf_values *values)
+{
+    rf_values_reserve(values, self->visited_count);
+    for (size_t i = 0; i < self->visited_count; i++) {
+        add_entry(self, self->visited[i], values);
+    }
+    self->visited_count = 0;
+    for (size_t entry = 0; entry < values->count; entry++) {
+        double *cells = rf_values_cells(values, entry);
+
+        cells[RF_INCLUSIVE(0)] /= (double)self->trace->ticks_per_second;
+        cells[RF_EXCLUSIVE(0)] /= (double)self->trace->ticks_per_second;
+    }
+}
+
+static void store_user_events(rf_replay *self, rf_location *location)
+{
+    const rf_metrics *counters = &self->trace->counters;
+
+    for (size_t i = self->total_count; i < counters->count; i++) {
+        readings *all = &self->user_events[i];
+
+        if (all->count > 0) {
+            const char *name =
+                rf_strings_keep_text(&self->profile->strings, counters->items[i].name);
+
+            rf_location_add_counter(location,
+                                    (rf_counter){name, all->count, all->min, all->max, all->mean,
+                                                 sqrt(all->squares / all->count)});
+            *all = (readings){0};
+        }
+    }
+}
+
+static void add_setting(rf_strings *strings, rf_location *location, const char *key,
+                        const char *value)
+{
+    key = rf_strings_keep_text(strings, key);
+    rf_metadata_add(&location->metadata, key, rf_strings_keep_text(strings, value));
+}
+
+static void store_metadata(const rf_replay *self, rf_location *location)
+{
+    const rf_metadata *recorded = &self->location->metadata;
+    rf_strings *strings = &self->profile->strings;
+
+    for (size_t i = 0; i < recorded->count; i++) {
+        add_setting(strings, location, recorded->items[i].key, recorded->items[i].value);
+    }
+    for (size_t repair = 0; repair < RF_REPAIR_COUNT; repair++) {
+        if (self->repairs[repair] > 0) {
+            char *count = rf_text_format("%llu", (unsigned long long)self->repairs[repair]);
+
+            add_setting(strings, location, rf_repair_name((rf_repair)repair), count);
+            free(count);
+        }
+    }
+}
+
+void rf_replay_end(rf_replay *replay, uint64_t repairs[RF_REPAIR_COUNT])
+{
+    replay->repairs[RF_CLOSED_AT_END] = replay->depth;
+    for (; replay->depth > 0; replay->depth--) {
+        leave(replay, replay->stack + replay->depth, replay->last_time);
+    }
+    rf_location *location = add_location(replay);
+
+    store_values(replay, &location->tree);
+    store_user_events(replay, location);
+    store_metadata(replay, location);
+    for (size_t repair = 0; repair < RF_REPAIR_COUNT; repair++) {
+        repairs[repair] += replay->repairs[repair];
+    }
+}

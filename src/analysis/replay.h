@@ -1,0 +1,35 @@
+/* Replays a trace's events into the profile model. */
+#ifndef RF_ANALYSIS_REPLAY_H
+#define RF_ANALYSIS_REPLAY_H
+
+#include "model/profile.h"
+#include "model/trace.h"
+
+/* What had to be mended, by kind. */
+typedef enum {
+    RF_IGNORED_LEAVES,  /* of a region that was not open */
+    RF_CLOSED_BY_OUTER, /* calls that ended when an outer one did */
+    RF_CLOSED_AT_END,   /* calls still open at the location's last event */
+    RF_NEGATIVE_CALLS,  /* that ended before they began, and count as lasting no time */
+} rf_repair;
+
+enum {
+    RF_REPAIR_COUNT = RF_NEGATIVE_CALLS + 1
+};
+
+/* A phrase such as "leaves of regions that were not open". */
+const char *rf_repair_name(rf_repair repair);
+
+typedef struct rf_replay rf_replay;
+
+/* Adds the trace's regions to the profile. Both must outlive the replay. */
+rf_replay *rf_replay_create(const rf_trace *trace, rf_profile *profile);
+void rf_replay_destroy(rf_replay *replay);
+
+/* Takes the events of one location. */
+rf_event_sink rf_replay_begin(rf_replay *replay, const rf_trace_location *location);
+
+/* Adds that location to the profile, and its repairs to `repairs` and to its metadata. */
+void rf_replay_end(rf_replay *replay, uint64_t repairs[RF_REPAIR_COUNT]);
+
+#endif
