@@ -1,1 +1,121 @@
-int main(void){return 0;}
+#include "base/memory.h"
+#include "base/stop.h"
+#include "base/units.h"
+#include "cli/commands.h"
+#include "cli/console.h"
+#include "cli/help.h"
+#include "parallel/launch.h"
+#include "rankfold/rankfold.h"
+
+#include <signal.h>
+
+static void give_up_for_lack_of_memory(size_t bytes)
+{
+    fprintf(
+        stderr,
+        "rankfold: error: no memory for %s more; use more processes, or give each more memory\n",
+        rf_label_bytes((double)bytes).text);
+    rf_launch_abort();
+}
+
+static void on_signal(int number)
+{
+    (void)number;
+    rf_request_stop();
+}
+
+static void catch_signals(void)
+{
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+
+    sigaction(SIGUSR1, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    /* A second interrupt ends the process at once. */
+    action.sa_flags |= (int)SA_RESETHAND;
+    sigaction(SIGINT, &action, NULL);
+    /* A limit on file sizes should fail the write, as a full disk does. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static bool run_together(const rf_comm *comm, const rf_command *command,
+                         const rf_arguments *arguments, rf_error *error)
+{
+    bool is_first = rf_comm_is_first(comm);
+    rf_console console;
+
+    rf_console_start(&console, rf_argument(arguments, "quiet") != NULL);
+    rf_call call = {
+        {comm, is_first ? &console.log : NULL}, arguments, is_first ? stdout : NULL, rf_commands};
+    bool ok = command->run(&call, error);
+    bool is_written = fflush(stdout) == 0 && !ferror(stdout);
+
+    rf_console_finish(&console);
+    if (ok && rf_comm_any(comm, !is_written)) {
+        ok = rf_fail_system(error, "standard output", "write");
+    }
+    return ok;
+}
+
+/* Even wrong usage is reported under MPI, or the launcher may kill the process that says why. */
+static int run_command(const char *name, const char *const *words, size_t word_count)
+{
+    rf_error error = {0};
+    rf_error launch_error = {0};
+    rf_arguments arguments = {0};
+    const rf_command *command = rf_command_find(rf_commands, name, &error);
+    bool ok = command && rf_arguments_parse(&arguments, command, words, word_count, &error);
+    bool is_alone = command && command->never_starts_mpi;
+
+    if (!is_alone) {
+        catch_signals();
+    }
+    rf_comm *comm = is_alone ? rf_comm_create_single() : rf_launch_start(&launch_error);
+
+    if (!comm) {
+        error = launch_error;
+        ok = false;
+        if (rf_launch_is_first_task()) {
+            rf_print_error(error.message);
+        }
+    } else if (ok && rf_argument(&arguments, "help")) {
+        if (rf_comm_is_first(comm)) {
+            rf_print_command_help(command, stdout);
+        }
+    } else {
+        ok = ok && run_together(comm, command, &arguments, &error);
+        if (!ok && *error.message && rf_comm_is_first(comm)) {
+            rf_print_error(error.message);
+        }
+    }
+    rf_arguments_release(&arguments);
+    rf_launch_finish(comm);
+    return ok ? RF_OK : (int)error.status;
+}
+
+static bool is_any_of(const char *word, const char *first, const char *second, const char *third)
+{
+    return strcmp(word, first) == 0 || strcmp(word, second) == 0 || strcmp(word, third) == 0;
+}
+
+int main(int argc, char **argv)
+{
+    rf_on_out_of_memory(give_up_for_lack_of_memory);
+    if (argc < 2) {
+        rf_print_overview(rf_commands, stderr);
+        return RF_WRONG_USAGE;
+    }
+    bool wants_help = is_any_of(argv[1], "--help", "-h", "help");
+
+    if (wants_help && argc > 2) {
+        return run_command(argv[2], (const char *const[]){"--help"}, 1);
+    }
+    if (!wants_help && !is_any_of(argv[1], "--version", "-V", "version")) {
+        return run_command(argv[1], (const char *const *)argv + 2, (size_t)argc - 2);
+    }
+    if (rf_launch_is_first_task() && wants_help) {
+        rf_print_overview(rf_commands, stdout);
+    } else if (rf_launch_is_first_task()) {
+        printf("rankfold %s\n", rankfold_version());
+    }
+    return RF_OK;
+}

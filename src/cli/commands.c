@@ -1,0 +1,12 @@
+#include "cli/commands.h"
+
+/* clang-format off */
+const rf_command *const rf_commands[] = {
+    &rf_command_summarize,
+    &rf_command_show,
+    &rf_command_info,
+    &rf_command_dump,
+    &rf_command_convert,
+    NULL,
+};
+/* clang-format on */

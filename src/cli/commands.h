@@ -1,0 +1,16 @@
+/* The commands. A new one is a file in this folder, a line here and a row in commands.c. */
+#ifndef RF_CLI_COMMANDS_H
+#define RF_CLI_COMMANDS_H
+
+#include "pipeline/command.h"
+
+extern const rf_command rf_command_summarize;
+extern const rf_command rf_command_show;
+extern const rf_command rf_command_info;
+extern const rf_command rf_command_dump;
+extern const rf_command rf_command_convert;
+
+/* In the order of the help, ending in NULL. */
+extern const rf_command *const rf_commands[];
+
+#endif

@@ -1,0 +1,10 @@
+/* The texts of --help, made from the tables of commands and formats. */
+#ifndef RF_CLI_HELP_H
+#define RF_CLI_HELP_H
+
+#include "pipeline/command.h"
+
+void rf_print_overview(const rf_command *const *commands, FILE *out);
+void rf_print_command_help(const rf_command *command, FILE *out);
+
+#endif

@@ -1,0 +1,117 @@
+#include "cli/options.h"
+
+#include "base/number.h"
+#include "base/units.h"
+
+const rf_option rf_input_options[] = {
+    {"from", "FORMAT", "read only this format, where a directory holds several"},
+    {"strict", NULL, "fail on a cut, empty or missing file, instead of salvaging the rest"},
+    {"quiet", NULL, "print only what was asked for, warnings and errors", 'q'},
+    {NULL},
+};
+
+const rf_option rf_analysis_options[] = {
+    {"overhead", "COST", "auto (what the input records), none, or FULL[,INSIDE] as in 2.9us,2.2us"},
+    {"calibration", "INPUT", "take the cost of a call from a profile made with TAU_COMPENSATE=1", 0,
+     RF_VALUE_INPUT_PATH},
+    {"baseline-time", "TIME", "fit the cost of a call to the run's time without measurement"},
+    {"clusters", "K", "make K clusters, instead of finding their number"},
+    {NULL},
+};
+
+const rf_option rf_output_options[] = {
+    {"output", "PATH", "where to write", 'o', RF_VALUE_OUTPUT_PATH},
+    {"force", NULL, "replace the output if it exists", 'f'},
+    {NULL},
+};
+
+bool rf_parse_input(const rf_arguments *arguments, rf_input_request *request, rf_error *error)
+{
+    *request = (rf_input_request){
+        .paths = arguments->operands,
+        .path_count = arguments->operand_count,
+        .from = rf_argument(arguments, "from"),
+        .strict = rf_argument(arguments, "strict") != NULL,
+    };
+    return !request->from || rf_format_find(request->from, rf_format_can_read, "--from", error);
+}
+
+/* Run times are usually known in seconds, so here the unit may be left out. */
+static bool parse_baseline(const char *text, rf_correction_request *correction, rf_error *error)
+{
+    correction->mode = RF_CORRECT_TO_BASELINE;
+    if ((rf_parse_real(rf_span_of(text), &correction->baseline) ||
+         rf_parse_seconds(rf_span_of(text), &correction->baseline)) &&
+        correction->baseline > 0) {
+        return true;
+    }
+    return rf_fail_usage(error, "--baseline-time cannot be '%s'; give a time such as 12.5s", text);
+}
+
+static bool parse_correction(const rf_arguments *arguments, rf_analysis_request *request,
+                             rf_error *error)
+{
+    const char *overhead = rf_argument(arguments, "overhead");
+    const char *baseline = rf_argument(arguments, "baseline-time");
+
+    request->calibration = rf_argument(arguments, "calibration");
+    if (overhead && !rf_parse_correction(overhead, &request->correction, error)) {
+        return false;
+    }
+    if ((request->correction.mode != RF_CORRECT_AUTO) + (baseline != NULL) +
+            (request->calibration != NULL) >
+        1) {
+        return rf_fail_usage(error,
+                             "give only one of --overhead, --calibration and --baseline-time");
+    }
+    if (request->calibration) {
+        request->correction.mode = RF_CORRECT_BY_CALIBRATION;
+    }
+    return !baseline || parse_baseline(baseline, &request->correction, error);
+}
+
+bool rf_parse_analysis(const rf_arguments *arguments, rf_analysis_request *request, rf_error *error)
+{
+    const char *clusters = rf_argument(arguments, "clusters");
+    int32_t count = 0;
+
+    *request = (rf_analysis_request){0};
+    if (clusters && strcmp(clusters, "auto") != 0 &&
+        (!rf_parse_index(rf_span_of(clusters), &count) || count == 0)) {
+        return rf_fail_usage(error, "--clusters cannot be '%s'; give a number from 1, or auto",
+                             clusters);
+    }
+    request->cluster_count = (size_t)count;
+    return parse_correction(arguments, request, error);
+}
+
+bool rf_parse_output(const rf_arguments *arguments, rf_output_request *request, rf_error *error)
+{
+    *request = (rf_output_request){rf_argument(arguments, "output"),
+                                   rf_argument(arguments, "force") != NULL};
+    return request->path || rf_fail_usage(error, "no output was given; name it with -o");
+}
+
+bool rf_parse_summarize(const rf_arguments *arguments, rf_summarize_request *request,
+                        rf_error *error)
+{
+    request->command = arguments->line;
+    return rf_parse_input(arguments, &request->input, error) &&
+           rf_parse_analysis(arguments, &request->analysis, error) &&
+           rf_parse_output(arguments, &request->output, error);
+}
+
+bool rf_parse_ranks(const rf_arguments *arguments, rf_ranges *ranks, rf_error *error)
+{
+    const char *text = rf_argument(arguments, "ranks");
+
+    *ranks = (rf_ranges){0};
+    return !text || rf_ranges_parse(ranks, text, error);
+}
+
+bool rf_check_input(const rf_arguments *arguments, rf_error *error)
+{
+    rf_input_request request;
+
+    return rf_parse_input(arguments, &request, error);
+}

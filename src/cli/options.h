@@ -1,0 +1,28 @@
+/* Options that several commands share, and the requests that they make. */
+#ifndef RF_CLI_OPTIONS_H
+#define RF_CLI_OPTIONS_H
+
+#include "pipeline/command.h"
+#include "pipeline/summarize.h"
+
+extern const rf_option rf_input_options[];    /* --from, --strict, --quiet */
+extern const rf_option rf_analysis_options[]; /* overhead and clusters */
+extern const rf_option rf_output_options[];   /* -o, --force */
+
+/* The operands are the inputs. */
+bool rf_parse_input(const rf_arguments *arguments, rf_input_request *request, rf_error *error);
+bool rf_parse_analysis(const rf_arguments *arguments, rf_analysis_request *request,
+                       rf_error *error);
+bool rf_parse_output(const rf_arguments *arguments, rf_output_request *request, rf_error *error);
+
+/* For a command that has no other options. */
+bool rf_check_input(const rf_arguments *arguments, rf_error *error);
+
+/* Input, analysis and output. */
+bool rf_parse_summarize(const rf_arguments *arguments, rf_summarize_request *request,
+                        rf_error *error);
+
+/* Leaves `ranks` empty without --ranks. */
+bool rf_parse_ranks(const rf_arguments *arguments, rf_ranges *ranks, rf_error *error);
+
+#endif

@@ -1,0 +1,84 @@
+/* What a command is, and how its words are parsed. The command line and job files share this. */
+#ifndef RF_PIPELINE_COMMAND_H
+#define RF_PIPELINE_COMMAND_H
+
+#include "model/metadata.h"
+#include "parallel/context.h"
+
+#include <stdio.h>
+
+typedef enum {
+    RF_VALUE_PLAIN,
+    RF_VALUE_INPUT_PATH,
+    RF_VALUE_OUTPUT_PATH,
+} rf_value_role;
+
+typedef struct {
+    const char *name;  /* without its dashes */
+    const char *value; /* as the help calls it; NULL for a switch */
+    const char *help;
+    char letter; /* may be 0 */
+    rf_value_role role;
+} rf_option;
+
+/* The strings are those of the words that were parsed. */
+typedef struct {
+    const char **operands;
+    size_t operand_count;
+    rf_metadata options; /* by name, in the order given; a switch has the value "" */
+    char *line;          /* the whole command, quoted for a shell */
+} rf_arguments;
+
+typedef struct rf_command rf_command;
+
+/* One run of a command. */
+typedef struct {
+    rf_context context;
+    const rf_arguments *arguments;
+    FILE *out;                         /* for results; NULL on all processes but the first */
+    const rf_command *const *commands; /* all of them, ending in NULL */
+} rf_call;
+
+struct rf_command {
+    const char *name;
+    const char *operands; /* as the usage line shows them */
+    const char *summary;  /* one line */
+    const char *details;  /* for its own help; may be NULL */
+    const char *examples;
+    void (*print_more_help)(FILE *out); /* may be NULL */
+
+    /* Ends in NULL. Each group ends in an option without a name. */
+    const rf_option *const *option_groups;
+
+    size_t least_operands;
+    bool never_starts_mpi; /* each launched task runs it alone */
+
+    /* May be NULL. Checks the options' values without touching any file. */
+    bool (*check)(const rf_arguments *arguments, rf_error *error);
+
+    /* Collective. Returns the same on all processes. */
+    bool (*run)(const rf_call *call, rf_error *error);
+};
+
+/* NULL, with a usage error that suggests the nearest name, if there is none. */
+const rf_command *rf_command_find(const rf_command *const *commands, const char *name,
+                                  rf_error *error);
+const rf_option *rf_command_find_option(const rf_command *command, const char *name,
+                                        rf_error *error);
+
+/*
+ * Parses the words after the command's name, then checks them unless they ask for help. Names are
+ * never abbreviated, so that new options break no script. The caller releases `arguments` in any
+ * case.
+ */
+bool rf_arguments_parse(rf_arguments *arguments, const rf_command *command,
+                        const char *const *words, size_t word_count, rf_error *error);
+void rf_arguments_release(rf_arguments *arguments);
+
+/* The option's last value, or NULL. */
+const char *rf_argument(const rf_arguments *arguments, const char *name);
+
+/* Appends `word` so that a POSIX shell reads it as one word of plain text. */
+void rf_quote_for_shell(const char *word, rf_buffer *out);
+
+#endif

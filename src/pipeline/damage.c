@@ -1,0 +1,51 @@
+#include "pipeline/damage.h"
+
+enum {
+    MOST_WARNINGS = 20
+};
+
+static const rf_input *first_damaged(const rf_inputs *inputs)
+{
+    for (size_t i = 0; i < inputs->count; i++) {
+        if (inputs->items[i].state != RF_INPUT_OK) {
+            return &inputs->items[i];
+        }
+    }
+    return NULL;
+}
+
+static void warn_about_each(rf_log *log, const rf_inputs *inputs)
+{
+    size_t damaged = 0;
+
+    for (size_t i = 0; i < inputs->count; i++) {
+        const rf_input *input = &inputs->items[i];
+
+        if (input->state != RF_INPUT_OK && ++damaged <= MOST_WARNINGS) {
+            rf_warn(log, "%s: %s: %s", input->path, rf_input_state_name(input->state),
+                    input->message);
+        }
+    }
+    if (damaged > MOST_WARNINGS) {
+        rf_warn(log, "%zu more files are damaged; 'rankfold show --view inputs' lists all",
+                damaged - MOST_WARNINGS);
+    }
+}
+
+bool rf_review_damage(const rf_context *context, const rf_inputs *inputs, bool strict,
+                      bool has_data, bool *complete, rf_error *error)
+{
+    const rf_input *first = first_damaged(inputs);
+    bool ok = true;
+
+    has_data = rf_comm_any(context->comm, has_data);
+    *complete = !rf_comm_any(context->comm, first != NULL);
+    if (first && (strict || !has_data)) {
+        ok = rf_fail(error, "%s: %s: %s; %s", first->path, rf_input_state_name(first->state),
+                     first->message,
+                     has_data ? "leave out --strict to use the rest" : "nothing readable is left");
+    } else {
+        warn_about_each(context->log, inputs);
+    }
+    return rf_comm_agree(context->comm, ok, error);
+}

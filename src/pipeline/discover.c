@@ -1,0 +1,354 @@
+#include "pipeline/discover.h"
+
+#include "base/content.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "base/sort.h"
+
+#include <sys/stat.h>
+
+enum {
+    NAMES_SHOWN = 4
+};
+
+typedef struct {
+    rf_discovery *result;
+    const rf_format *only;
+    rf_content start; /* of the file being looked at */
+} finder;
+
+void rf_discovery_release(rf_discovery *discovery)
+{
+    free(discovery->chosen.items);
+    free(discovery->skipped.items);
+    rf_strings_release(&discovery->paths);
+    *discovery = (rf_discovery){0};
+}
+
+static void add_source(rf_source_list *list, rf_source source)
+{
+    RF_RESERVE(list->items, list->capacity, list->count + 1);
+    list->items[list->count++] = source;
+}
+
+static const char *keep_path(rf_discovery *discovery, const char *path)
+{
+    uint32_t id = rf_strings_add(&discovery->paths, rf_span_of(path));
+
+    return discovery->paths.items[id].start;
+}
+
+/* `start` is NULL to go by the name. */
+static bool offer(const rf_format *format, const rf_span *start, rf_source *source)
+{
+    rf_claim claim = {0};
+
+    if (!start && format->claim_name) {
+        claim = format->claim_name(source->path);
+    } else if (start && format->claim_content) {
+        claim = format->claim_content(source->path, *start);
+    }
+    if (claim.preference != RF_UNCLAIMED) {
+        source->format = format;
+        source->claim = claim;
+    }
+    return claim.preference != RF_UNCLAIMED;
+}
+
+static bool offer_to_all(const finder *self, const rf_span *start, rf_source *source)
+{
+    if (self->only && offer(self->only, start, source)) {
+        return true;
+    }
+    for (const rf_format *const *format = rf_formats; *format; format++) {
+        if (offer(*format, start, source)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* False if the content had to be looked at, and could not be. */
+static bool identify(finder *self, rf_source *source, rf_error *error)
+{
+    if (offer_to_all(self, NULL, source)) {
+        return true;
+    }
+    if (!rf_content_load_start(&self->start, source->path, RF_SNIFF_BYTES, error)) {
+        return false;
+    }
+    rf_span start = self->start.bytes;
+
+    rf_span_skip(&start, "\xEF\xBB\xBF");
+    offer_to_all(self, &start, source);
+    return true;
+}
+
+static bool fail_unknown(const char *path, const char *problem, rf_error *error)
+{
+    rf_buffer names = {0};
+
+    rf_formats_print(rf_format_can_read, &names);
+    rf_error_set(error, RF_FAILED, "%s: %s; rankfold reads %s", path, problem,
+                 rf_buffer_text(&names));
+    rf_buffer_release(&names);
+    return false;
+}
+
+static bool add_named_file(finder *self, const char *path, uint64_t bytes, rf_error *error)
+{
+    rf_source source = {.path = keep_path(self->result, path), .bytes = bytes};
+
+    if (!identify(self, &source, error)) {
+        return false;
+    }
+    if (self->only && source.format != self->only) {
+        if (source.format && self->result->request.path_count > 1) {
+            add_source(&self->result->skipped, source);
+            return true;
+        }
+        source.format = self->only;
+        source.claim = rf_claim_without_rank(RF_PREFER_PROFILES);
+    }
+    if (!source.format && self->result->request.path_count == 1) {
+        return fail_unknown(path, bytes > 0 ? "not a known kind of profile or trace" : "is empty",
+                            error);
+    }
+    /* A wildcard easily takes in a stray file. */
+    add_source(source.format ? &self->result->chosen : &self->result->skipped, source);
+    return true;
+}
+
+static bool is_claimed_subdirectory(const char *name)
+{
+    for (const rf_format *const *format = rf_formats; *format; format++) {
+        if ((*format)->claims_subdirectory && (*format)->claims_subdirectory(name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Adds the directory's files to `found`, and its claimed subdirectories to `pending`. */
+static bool list_directory(finder *self, const char *directory, rf_source_list *found,
+                           rf_source_list *pending, rf_error *error)
+{
+    rf_listing listing;
+
+    if (!rf_listing_read(&listing, directory, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < listing.count; i++) {
+        char *path = rf_path_join(directory, listing.names[i]);
+        rf_source source = {.path = keep_path(self->result, path), .was_listed = true};
+        struct stat status = {0};
+        rf_error ignored;
+
+        /* A link that leads nowhere is still a rank's lost file. */
+        if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+            if (pending && is_claimed_subdirectory(listing.names[i])) {
+                add_source(pending, source);
+            }
+        } else if (listing.names[i][0] != '.') {
+            source.bytes = (uint64_t)status.st_size;
+            identify(self, &source, &ignored);
+            add_source(found, source);
+        }
+        free(path);
+    }
+    rf_listing_release(&listing);
+    return true;
+}
+
+static bool is_eligible(const finder *self, const rf_source *source)
+{
+    return source->format && (!self->only || source->format == self->only);
+}
+
+static bool choose_preferred(finder *self, const char *directory, const rf_source_list *found,
+                             rf_error *error)
+{
+    rf_preference best = RF_UNCLAIMED;
+
+    for (size_t i = 0; i < found->count; i++) {
+        const rf_source *source = &found->items[i];
+
+        if (is_eligible(self, source) && !source->claim.is_companion &&
+            (best == RF_UNCLAIMED || source->claim.preference < best)) {
+            best = source->claim.preference;
+        }
+    }
+    if (best == RF_UNCLAIMED && self->only) {
+        return rf_fail(error, "%s: holds no %s files; 'rankfold info' shows what is there",
+                       directory, self->only->name);
+    }
+    if (best == RF_UNCLAIMED) {
+        return fail_unknown(directory,
+                            "holds no profile or trace (subdirectories are not searched)", error);
+    }
+    for (size_t i = 0; i < found->count; i++) {
+        const rf_source *source = &found->items[i];
+        bool is_chosen = is_eligible(self, source) && source->claim.preference == best;
+
+        add_source(is_chosen ? &self->result->chosen : &self->result->skipped, *source);
+    }
+    return true;
+}
+
+static bool add_directory(finder *self, const char *directory, rf_error *error)
+{
+    rf_source_list found = {0};
+    rf_source_list pending = {0};
+    bool ok = list_directory(self, directory, &found, &pending, error);
+
+    for (size_t i = 0; ok && i < pending.count; i++) {
+        ok = list_directory(self, pending.items[i].path, &found, NULL, error);
+    }
+    ok = ok && choose_preferred(self, directory, &found, error);
+    free(found.items);
+    free(pending.items);
+    return ok;
+}
+
+/* NULL comes after all formats. */
+static size_t position_of(const rf_format *format)
+{
+    size_t position = 0;
+
+    while (rf_formats[position] && rf_formats[position] != format) {
+        position++;
+    }
+    return position;
+}
+
+static int compare_sources(const void *first, const void *second)
+{
+    const rf_source *a = first;
+    const rf_source *b = second;
+
+    if (a->format != b->format) {
+        return RF_COMPARE(position_of(a->format), position_of(b->format));
+    }
+    if (a->claim.rank != b->claim.rank) {
+        return RF_COMPARE(a->claim.rank, b->claim.rank);
+    }
+    if (a->claim.thread != b->claim.thread) {
+        return RF_COMPARE(a->claim.thread, b->claim.thread);
+    }
+    return strverscmp(a->path, b->path);
+}
+
+static bool find_all(finder *self, rf_error *error)
+{
+    rf_discovery *result = self->result;
+
+    for (size_t i = 0; i < result->request.path_count; i++) {
+        const char *path = result->request.paths[i];
+        struct stat status;
+
+        if (stat(path, &status) != 0) {
+            return rf_fail_system(error, path, "open");
+        }
+        if (!(S_ISDIR(status.st_mode)
+                  ? add_directory(self, path, error)
+                  : add_named_file(self, path, (uint64_t)status.st_size, error))) {
+            return false;
+        }
+    }
+    rf_sort(result->chosen.items, result->chosen.count, sizeof(rf_source), compare_sources);
+    rf_sort(result->skipped.items, result->skipped.count, sizeof(rf_source), compare_sources);
+    return result->chosen.count > 0 ||
+           fail_unknown(result->request.paths[0],
+                        "no input is a profile or trace that was asked for", error);
+}
+
+bool rf_next_format(const rf_source_list *list, rf_sources *files)
+{
+    size_t first = files->items ? (size_t)(files->items - list->items) + files->count : 0;
+    size_t end = first;
+
+    while (end < list->count && list->items[end].format == list->items[first].format) {
+        end++;
+    }
+    if (end > first) {
+        *files = (rf_sources){list->items + first, end - first};
+    }
+    return end > first;
+}
+
+void rf_print_file_names(rf_sources files, rf_buffer *out)
+{
+    for (size_t i = 0; i < RF_MIN(files.count, NAMES_SHOWN); i++) {
+        rf_buffer_print(out, "%s%s", i > 0 ? ", " : "", rf_path_base(files.items[i].path));
+    }
+    rf_buffer_append_text(out, files.count > NAMES_SHOWN ? ", ..." : "");
+}
+
+static void note_skipped(rf_log *log, const rf_discovery *discovery)
+{
+    for (rf_sources files = {0}; rf_next_format(&discovery->skipped, &files);) {
+        const rf_format *format = files.items->format;
+        rf_buffer names = {0};
+
+        rf_print_file_names(files, &names);
+        if (!format) {
+            rf_note(log, "skipped %zu file%s of no known format (%s)", files.count,
+                    rf_plural(files.count), rf_buffer_text(&names));
+        } else if (format == discovery->chosen.items->format) {
+            rf_note(log, "skipped %zu other %s file%s (%s); name them to read them instead",
+                    files.count, format->name, rf_plural(files.count), rf_buffer_text(&names));
+        } else {
+            rf_note(log, "skipped %zu %s file%s (%s); --from %s reads them instead", files.count,
+                    format->name, rf_plural(files.count), rf_buffer_text(&names), format->name);
+        }
+        rf_buffer_release(&names);
+    }
+}
+
+static void broadcast_chosen(const rf_comm *comm, rf_discovery *discovery)
+{
+    rf_buffer packed = {0};
+
+    for (size_t i = 0; i < discovery->chosen.count; i++) {
+        const rf_source *source = &discovery->chosen.items[i];
+
+        rf_buffer_append(&packed, source, sizeof *source);
+        rf_pack_size(&packed, position_of(source->format));
+        rf_pack_text(&packed, source->path);
+    }
+    rf_comm_broadcast_buffer(comm, 0, &packed);
+    for (rf_span rest = rf_buffer_span(&packed); !rf_comm_is_first(comm) && rest.length > 0;) {
+        rf_source source;
+
+        rf_unpack(&rest, &source, sizeof source);
+        source.format = rf_formats[rf_unpack_size(&rest)];
+        source.path = keep_path(discovery, rf_unpack_text(&rest));
+        add_source(&discovery->chosen, source);
+    }
+    rf_buffer_release(&packed);
+}
+
+bool rf_discover(const rf_context *context, rf_input_request request, rf_discovery *discovery,
+                 rf_error *error)
+{
+    finder self = {.result = discovery};
+
+    *discovery = (rf_discovery){.request = request};
+    if (request.path_count == 0) {
+        return rf_fail_usage(error, "no input was given; name a run's directory or files");
+    }
+    if (request.from &&
+        !(self.only = rf_format_find(request.from, rf_format_can_read, "--from", error))) {
+        return false;
+    }
+    rf_phase(context->log, "discover");
+    bool ok = !rf_comm_is_first(context->comm) || find_all(&self, error);
+
+    rf_content_release(&self.start);
+    if (!rf_comm_agree(context->comm, ok, error)) {
+        return false;
+    }
+    note_skipped(context->log, discovery);
+    broadcast_chosen(context->comm, discovery);
+    return true;
+}

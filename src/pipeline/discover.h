@@ -1,0 +1,40 @@
+/* Finds which files make up the run, and their formats. */
+#ifndef RF_PIPELINE_DISCOVER_H
+#define RF_PIPELINE_DISCOVER_H
+
+#include "formats/format.h"
+
+typedef struct {
+    const char *const *paths; /* directories and files, which together are one run */
+    size_t path_count;
+    const char *from; /* the name of the only format to read, or NULL */
+    bool strict;      /* damage is an error */
+} rf_input_request;
+
+/* All zeros is an empty list. */
+typedef struct {
+    rf_source *items;
+    size_t count;
+    size_t capacity;
+} rf_source_list;
+
+/* All zeros is an empty discovery. Both lists go by format, rank, thread and path. */
+typedef struct {
+    rf_input_request request;
+    rf_source_list chosen;  /* on every process */
+    rf_source_list skipped; /* on the first; the format is NULL for a file that none claims */
+    rf_strings paths;
+} rf_discovery;
+
+/* Collective. The first process lists the directories, and notes what it skips in the log. */
+bool rf_discover(const rf_context *context, rf_input_request request, rf_discovery *discovery,
+                 rf_error *error);
+void rf_discovery_release(rf_discovery *discovery);
+
+/* Steps `files`, which starts as all zeros, to those of the next format. False after the last. */
+bool rf_next_format(const rf_source_list *list, rf_sources *files);
+
+/* Appends the names of the first few files. */
+void rf_print_file_names(rf_sources files, rf_buffer *out);
+
+#endif

@@ -1,0 +1,200 @@
+#include "pipeline/load.h"
+
+#include "analysis/replay.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "base/units.h"
+#include "parallel/unify.h"
+#include "parallel/unify_profile.h"
+#include "pipeline/damage.h"
+
+static bool open_trace(const rf_context *context, rf_sources files, rf_trace *trace,
+                       rf_error *error)
+{
+    *trace = (rf_trace){0};
+    return rf_comm_agree(context->comm,
+                         files.items->format->open_trace(context, files, trace, error), error);
+}
+
+static bool replay_own_locations(rf_log *log, rf_trace *trace, rf_profile *profile,
+                                 uint64_t *repairs, rf_error *error)
+{
+    rf_replay *replay = rf_replay_create(trace, profile);
+    double total = 0;
+    double done = 0;
+    bool ok = true;
+
+    for (size_t i = trace->own_first; i < trace->own_end; i++) {
+        total += (double)trace->locations[i].bytes;
+    }
+    for (size_t i = trace->own_first; ok && i < trace->own_end; i++) {
+        ok = rf_trace_read(trace, i, rf_replay_begin(replay, &trace->locations[i]), error);
+        rf_replay_end(replay, repairs);
+        done += (double)trace->locations[i].bytes;
+        rf_progress(log, done, total);
+    }
+    rf_replay_destroy(replay);
+    return ok;
+}
+
+static void warn_about_repairs(const rf_context *context, uint64_t *repairs)
+{
+    rf_comm_sum(context->comm, repairs, RF_REPAIR_COUNT);
+    for (size_t repair = 0; repair < RF_REPAIR_COUNT; repair++) {
+        if (repairs[repair] > 0) {
+            rf_warn(context->log, "%s: %s", rf_repair_name((rf_repair)repair),
+                    rf_label_count((double)repairs[repair]).text);
+        }
+    }
+}
+
+static bool replay_trace(const rf_context *context, rf_sources files, rf_profile *profile,
+                         rf_error *error)
+{
+    uint64_t repairs[RF_REPAIR_COUNT] = {0};
+    rf_trace trace;
+    bool ok =
+        open_trace(context, files, &trace, error) &&
+        rf_comm_agree(context->comm,
+                      replay_own_locations(context->log, &trace, profile, repairs, error), error);
+
+    if (ok) {
+        warn_about_repairs(context, repairs);
+        for (size_t i = 0; i < trace.inputs.count; i++) {
+            rf_inputs_add(&profile->inputs, trace.inputs.items[i]);
+        }
+    }
+    rf_trace_release(&trace);
+    return ok;
+}
+
+static bool read_files(const rf_context *context, rf_sources files, rf_profile *profile,
+                       rf_error *error)
+{
+    const rf_format *format = files.items->format;
+
+    if (!format->read_profile) {
+        return replay_trace(context, files, profile, error);
+    }
+    return rf_comm_agree(context->comm, format->read_profile(context, files, profile, error),
+                         error);
+}
+
+/* Collective. Files of the last ranks leave no gap when they are lost, but messages to them stay.
+ */
+static void report_absent_receivers(const rf_comm *comm, const rf_source *source,
+                                    rf_profile *profile)
+{
+    enum {
+        MEASURED,
+        ADDRESSED
+    };
+    int64_t last[] = {-1, -1};
+
+    for (size_t i = 0; i < profile->location_count; i++) {
+        last[MEASURED] = RF_MAX(last[MEASURED], profile->locations[i].facts.rank);
+    }
+    for (size_t i = 0; i < profile->messages.count; i++) {
+        last[ADDRESSED] = RF_MAX(last[ADDRESSED], profile->messages.items[i].receiver);
+    }
+    rf_comm_max(comm, last, RF_COUNT_OF(last));
+    if (rf_comm_is_first(comm) && source->was_listed && source->claim.rank >= 0 &&
+        last[ADDRESSED] > last[MEASURED] && last[ADDRESSED] <= 2 * last[MEASURED] + 1) {
+        char *name = rf_text_format("(rank %lld)", (long long)last[ADDRESSED]);
+        char *path = rf_path_beside(source->path, name);
+
+        rf_inputs_add(&profile->inputs, (rf_input){path, source->format->name, -1, RF_INPUT_MISSING,
+                                                   "messages go to this rank, but it has no file"});
+        free(name);
+        free(path);
+    }
+}
+
+/* The name of the directory, or of the only file. */
+static const char *name_run(const rf_discovery *discovery, rf_strings *strings)
+{
+    const rf_source *first = discovery->chosen.items;
+    bool is_alone = discovery->request.path_count == 1;
+    char *path =
+        is_alone ? rf_text_copy(discovery->request.paths[0]) : rf_path_directory(first->path);
+    char *resolved = rf_path_is_directory(path) ? realpath(path, NULL) : NULL;
+    const char *name = rf_strings_keep_text(strings, rf_path_base(resolved ? resolved : path));
+
+    free(resolved);
+    free(path);
+    return name;
+}
+
+static bool has_values(const rf_profile *profile)
+{
+    for (size_t i = 0; i < profile->location_count; i++) {
+        if (profile->locations[i].flat.count > 0 || profile->locations[i].counter_count > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool rf_load_profile(const rf_context *context, const rf_discovery *discovery, rf_summary *summary,
+                     rf_error *error)
+{
+    rf_profile *profile = &summary->profile;
+    size_t format_count = 0;
+
+    rf_phase(context->log, "read");
+    for (rf_sources files = {0}; rf_next_format(&discovery->chosen, &files); format_count++) {
+        if (!read_files(context, files, profile, error)) {
+            return false;
+        }
+    }
+    profile->is_clustered &= format_count == 1;
+    if (!profile->run_name) {
+        profile->run_name = name_run(discovery, &profile->strings);
+    }
+    report_absent_receivers(context->comm, discovery->chosen.items, profile);
+
+    rf_phase(context->log, "unify");
+    if (!rf_profile_unify(context->comm, profile, error) ||
+        !rf_review_damage(context, &profile->inputs, discovery->request.strict, has_values(profile),
+                          &summary->complete, error)) {
+        return false;
+    }
+    return profile->metrics.count > 0 ||
+           rf_fail(error, "%s: holds no measurements; name the run's directory",
+                   discovery->request.paths[0]);
+}
+
+bool rf_discovery_is_trace(const rf_discovery *discovery)
+{
+    const rf_source_list *chosen = &discovery->chosen;
+
+    return chosen->items[0].format->open_trace &&
+           chosen->items[0].format == chosen->items[chosen->count - 1].format;
+}
+
+bool rf_load_trace(const rf_context *context, const rf_discovery *discovery, rf_trace *trace,
+                   rf_error *error)
+{
+    const rf_source_list *chosen = &discovery->chosen;
+
+    if (!rf_discovery_is_trace(discovery)) {
+        *trace = (rf_trace){0};
+        return rf_fail(error, "%s: this needs the events of one trace, and a profile has none",
+                       discovery->request.paths[0]);
+    }
+    rf_phase(context->log, "open");
+    return open_trace(context, (rf_sources){chosen->items, chosen->count}, trace, error);
+}
+
+bool rf_review_trace(const rf_context *context, const rf_discovery *discovery, rf_trace *trace,
+                     bool *complete, rf_error *error)
+{
+    bool has_data = false;
+
+    for (size_t i = 0; i < trace->location_count; i++) {
+        has_data |= trace->locations[i].bytes > 0;
+    }
+    rf_gather_inputs(context->comm, &trace->inputs);
+    return rf_review_damage(context, &trace->inputs, discovery->request.strict, has_data, complete,
+                            error);
+}

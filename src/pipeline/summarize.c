@@ -1,0 +1,103 @@
+#include "pipeline/summarize.h"
+
+#include "analysis/cluster.h"
+#include "analysis/statistics.h"
+#include "parallel/arrange.h"
+#include "pipeline/load.h"
+
+static bool find_calibrated_cost(const rf_comm *comm, const char *path, rf_call_cost *cost,
+                                 rf_error *error)
+{
+    rf_context silent = {comm, NULL};
+    rf_discovery discovery;
+    rf_summary summary = {0};
+    bool ok = rf_discover(&silent, (rf_input_request){&path, 1}, &discovery, error) &&
+              rf_load_profile(&silent, &discovery, &summary, error);
+
+    if (ok) {
+        rf_compute_statistics(comm, &summary);
+        ok = rf_read_calibration(&summary, cost) ||
+             rf_fail(error, "%s: has no calibration; take a profile with TAU_COMPENSATE=1", path);
+    }
+    rf_summary_release(&summary);
+    rf_discovery_release(&discovery);
+    return ok;
+}
+
+static bool correct(const rf_context *context, rf_analysis_request request, rf_profile *profile,
+                    rf_error *error)
+{
+    rf_phase(context->log, "correct");
+    if (request.correction.mode == RF_CORRECT_BY_CALIBRATION &&
+        !find_calibrated_cost(context->comm, request.calibration, &request.correction.cost,
+                              error)) {
+        return false;
+    }
+    /* Stored clusters were found with other times. */
+    profile->is_clustered &= request.correction.mode == RF_CORRECT_AUTO;
+    return rf_correct_overhead(context, profile, request.correction, error);
+}
+
+static bool select_ranks(const rf_comm *comm, const rf_ranges *ranks, rf_profile *profile,
+                         rf_error *error)
+{
+    if (!ranks) {
+        return true;
+    }
+    rf_keep_ranks(comm, profile, ranks);
+    return rf_comm_any(comm, profile->location_count > 0) ||
+           rf_fail(error,
+                   "the run has none of the ranks asked for; 'rankfold info' lists its ranks");
+}
+
+bool rf_analyze(const rf_context *context, const rf_discovery *discovery,
+                rf_analysis_request request, rf_summary *summary, rf_error *error)
+{
+    if (!rf_load_profile(context, discovery, summary, error) ||
+        !correct(context, request, &summary->profile, error) ||
+        !select_ranks(context->comm, request.ranks, &summary->profile, error)) {
+        return false;
+    }
+    rf_phase(context->log, "statistics");
+    rf_compute_statistics(context->comm, summary);
+
+    rf_phase(context->log, "cluster");
+    rf_cluster_locations(context, summary, request.cluster_count);
+
+    rf_phase(context->log, "");
+    return rf_comm_agree(context->comm, true, error);
+}
+
+bool rf_analyze_input(const rf_context *context, rf_input_request input,
+                      rf_analysis_request request, rf_summary *summary, rf_error *error)
+{
+    rf_discovery discovery;
+    bool ok = rf_discover(context, input, &discovery, error) &&
+              rf_analyze(context, &discovery, request, summary, error);
+
+    rf_discovery_release(&discovery);
+    return ok;
+}
+
+bool rf_summarize(const rf_context *context, const rf_summarize_request *request,
+                  const rf_format *format, rf_summary *summary, rf_error *error)
+{
+    rf_discovery discovery;
+    rf_target target;
+    bool ok = rf_discover(context, request->input, &discovery, error) &&
+              rf_target_begin(context->comm, request->output, format->output_kind, &discovery,
+                              &target, error);
+
+    if (ok) {
+        summary->command = request->command;
+        ok = rf_analyze(context, &discovery, request->analysis, summary, error);
+        if (ok) {
+            rf_phase(context->log, "write");
+            ok = format->write_profile(context, summary, target.temporary, error);
+        }
+        ok = rf_target_finish(context->comm, &target, ok, error);
+        rf_phase(context->log, "");
+    }
+    rf_discovery_release(&discovery);
+    return ok;
+}

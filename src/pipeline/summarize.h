@@ -1,0 +1,37 @@
+/* The main job: from a run's files to its summary. */
+#ifndef RF_PIPELINE_SUMMARIZE_H
+#define RF_PIPELINE_SUMMARIZE_H
+
+#include "analysis/overhead.h"
+#include "pipeline/target.h"
+
+/* All zeros is the default. */
+typedef struct {
+    rf_correction_request correction;
+    const char *calibration; /* for RF_CORRECT_BY_CALIBRATION: the profile that has the cost */
+    size_t cluster_count;    /* 0 to find it */
+    const rf_ranges *ranks;  /* the only ones to keep, or NULL */
+} rf_analysis_request;
+
+typedef struct {
+    rf_input_request input;
+    rf_analysis_request analysis;
+    rf_output_request output;
+    const char *command; /* to record; may be NULL */
+} rf_summarize_request;
+
+/* All three are collective, and fill an empty summary that the caller releases even on failure. */
+
+/* Reads, unifies, corrects, computes the statistics and clusters. */
+bool rf_analyze(const rf_context *context, const rf_discovery *discovery,
+                rf_analysis_request request, rf_summary *summary, rf_error *error);
+
+/* Discovers the files first. */
+bool rf_analyze_input(const rf_context *context, rf_input_request input,
+                      rf_analysis_request request, rf_summary *summary, rf_error *error);
+
+/* Also writes the result, in a format that holds profiles. */
+bool rf_summarize(const rf_context *context, const rf_summarize_request *request,
+                  const rf_format *format, rf_summary *summary, rf_error *error);
+
+#endif

@@ -1,0 +1,15 @@
+/* A run's records as tab-separated text, for `dump`. Neither function communicates. */
+#ifndef RF_REPORT_LISTING_H
+#define RF_REPORT_LISTING_H
+
+#include "base/ranges.h"
+#include "model/profile.h"
+#include "model/trace.h"
+
+#include <stdio.h>
+
+/* Of this process's locations. `ranks` may be NULL for all. */
+bool rf_list_events(rf_trace *trace, const rf_ranges *ranks, FILE *out, rf_error *error);
+void rf_list_values(const rf_profile *profile, const rf_ranges *ranks, FILE *out);
+
+#endif

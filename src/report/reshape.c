@@ -1,0 +1,194 @@
+#include "report/reshape.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/sort.h"
+
+#include <math.h>
+
+bool rf_parse_top(const char *text, const char *option, rf_top *top, rf_error *error)
+{
+    rf_span number = rf_span_of(text);
+    int32_t count;
+
+    *top = (rf_top){0};
+    if (rf_span_ends_with(number, "%")) {
+        number.length--;
+        if (rf_parse_real(number, &top->percent) && top->percent >= 0 && top->percent <= 100) {
+            return true;
+        }
+    } else if (rf_parse_index(number, &count) && count > 0) {
+        top->count = (size_t)count;
+        return true;
+    }
+    return rf_fail_usage(
+        error, "%s cannot be '%s'; give a number of rows such as 20, or a share such as 5%%",
+        option, text);
+}
+
+size_t rf_table_find_column(const rf_table *table, const char *name)
+{
+    size_t position = 0;
+
+    while (position < table->column_count && strcmp(table->columns[position].name, name) != 0) {
+        position++;
+    }
+    return position;
+}
+
+static bool is_listed(const char *name, const char *const *names)
+{
+    while (*names && strcmp(*names, name) != 0) {
+        names++;
+    }
+    return *names != NULL;
+}
+
+typedef struct {
+    const rf_table *table;
+    size_t column;
+    bool rises;
+} sort_key;
+
+static int compare_rows(const void *context, uint32_t first, uint32_t second)
+{
+    const sort_key *key = context;
+    rf_cell a = rf_table_row(key->table, first)[key->column];
+    rf_cell b = rf_table_row(key->table, second)[key->column];
+
+    switch (key->table->columns[key->column].type) {
+    case RF_COLUMN_TEXT:
+        return strcmp(a.text, b.text);
+    case RF_COLUMN_REAL:
+        return isnan(a.real) || isnan(b.real) ? RF_COMPARE(isnan(a.real) != 0, isnan(b.real) != 0)
+                                              : RF_COMPARE(b.real, a.real);
+    default:
+        return key->rises ? RF_COMPARE(a.integer, b.integer) : RF_COMPARE(b.integer, a.integer);
+    }
+}
+
+static bool fail_no_column(const rf_table *table, const char *name, rf_error *error)
+{
+    rf_buffer names = {0};
+
+    for (size_t i = 0; i < table->column_count; i++) {
+        rf_buffer_print(&names, "%s%s", i > 0 ? ", " : "", table->columns[i].name);
+    }
+    rf_error_set(error, RF_WRONG_USAGE, "--sort cannot be '%s' in this view; choose from %s", name,
+                 rf_buffer_text(&names));
+    rf_buffer_release(&names);
+    return false;
+}
+
+bool rf_table_sort(rf_table *table, const char *column, rf_error *error)
+{
+    static const char *const identifiers[] = {"rank",   "thread",   "cluster",  "location",
+                                              "sender", "receiver", "max_rank", NULL};
+    sort_key key = {table, rf_table_find_column(table, column), is_listed(column, identifiers)};
+    size_t count = rf_table_row_count(table);
+
+    if (key.column == table->column_count) {
+        return fail_no_column(table, column, error);
+    }
+    uint32_t *order = rf_sort_order(count, compare_rows, &key);
+    rf_cell *sorted = rf_allocate(table->cell_count, sizeof *sorted);
+
+    for (size_t row = 0; row < count; row++) {
+        memcpy(sorted + row * table->column_count, rf_table_row(table, order[row]),
+               table->column_count * sizeof *sorted);
+    }
+    free(order);
+    free(table->cells);
+    table->cells = sorted;
+    table->cell_capacity = table->cell_count;
+    return true;
+}
+
+static void put_remainder(rf_table *table, size_t folded, const double *sums,
+                          const char *const *summed)
+{
+    char *label = rf_text_format("(%zu other%s)", folded, rf_plural(folded));
+    bool has_name = rf_table_find_column(table, "name") < table->column_count;
+    bool has_label = false;
+
+    for (size_t i = 0; i < table->column_count; i++) {
+        const rf_column *column = &table->columns[i];
+        bool is_summed = is_listed(column->name, summed);
+
+        if (column->type == RF_COLUMN_TEXT) {
+            bool takes_label =
+                has_name ? is_listed(column->name, (const char *const[]){"name", "path", NULL})
+                         : !has_label;
+
+            rf_table_put_text(table, takes_label ? label : "");
+            has_label |= takes_label;
+        } else if (column->type == RF_COLUMN_REAL) {
+            rf_table_put_real(table, is_summed ? sums[i] : NAN);
+        } else {
+            rf_table_put_integer(table, is_summed ? (int64_t)sums[i] : -1);
+        }
+    }
+    free(label);
+}
+
+void rf_table_fold(rf_table *table, const bool *keep, const char *const *summed)
+{
+    size_t width = table->column_count;
+    size_t count = rf_table_row_count(table);
+    size_t additive = rf_table_find_column(table, "additive");
+    double *sums = rf_allocate_zeroed(width, sizeof *sums);
+    size_t kept = 0;
+
+    for (size_t row = 0; row < count; row++) {
+        const rf_cell *cells = rf_table_row(table, row);
+
+        if (keep[row]) {
+            memmove(rf_table_row(table, kept++), cells, width * sizeof *cells);
+            continue;
+        }
+        for (size_t i = 0; i < width && (additive == width || cells[additive].integer); i++) {
+            if (table->columns[i].type == RF_COLUMN_INTEGER) {
+                sums[i] += (double)cells[i].integer;
+            } else if (table->columns[i].type == RF_COLUMN_REAL && !isnan(cells[i].real)) {
+                sums[i] += cells[i].real;
+            }
+        }
+    }
+    table->cell_count = kept * width;
+    if (kept < count) {
+        put_remainder(table, count - kept, sums, summed);
+    }
+    free(sums);
+}
+
+void rf_table_keep_columns(rf_table *table, const char *const *names)
+{
+    size_t count = rf_table_row_count(table);
+    size_t *positions = rf_allocate(table->column_count, sizeof *positions);
+    rf_column *columns = rf_allocate(table->column_count, sizeof *columns);
+    size_t width = 0;
+
+    for (; *names; names++) {
+        size_t position = rf_table_find_column(table, *names);
+
+        if (position < table->column_count) {
+            columns[width] = table->columns[position];
+            positions[width++] = position;
+        }
+    }
+    rf_cell *cells = rf_allocate(count, width * sizeof *cells);
+
+    for (size_t row = 0; row < count; row++) {
+        for (size_t i = 0; i < width; i++) {
+            cells[row * width + i] = rf_table_row(table, row)[positions[i]];
+        }
+    }
+    free(positions);
+    free(table->columns);
+    free(table->cells);
+    table->columns = columns;
+    table->column_count = width;
+    table->cells = cells;
+    table->cell_count = count * width;
+    table->cell_capacity = table->cell_count;
+}

@@ -1,0 +1,107 @@
+#include "report/view.h"
+
+#include "base/memory.h"
+#include "parallel/arrange.h"
+#include "report/region_views.h"
+#include "report/run_views.h"
+#include "report/tree_view.h"
+
+#include <math.h>
+
+/* clang-format off */
+const rf_view *const rf_views[] = {
+    &rf_view_flat,
+    &rf_view_tree,
+    &rf_view_locations,
+    &rf_view_clusters,
+    &rf_view_counters,
+    &rf_view_methods,
+    &rf_view_unattributed,
+    &rf_view_overhead,
+    &rf_view_messages,
+    &rf_view_metadata,
+    &rf_view_inputs,
+    NULL,
+};
+/* clang-format on */
+
+const rf_view *rf_view_find(const char *name, rf_error *error)
+{
+    rf_buffer names = {0};
+
+    for (const rf_view *const *view = rf_views; *view; view++) {
+        if (strcmp((*view)->name, name) == 0) {
+            rf_buffer_release(&names);
+            return *view;
+        }
+        rf_buffer_print(&names, "%s%s", names.length > 0 ? ", " : "", (*view)->name);
+    }
+    rf_error_set(error, RF_WRONG_USAGE, "--view cannot be '%s'; choose from %s", name,
+                 rf_buffer_text(&names));
+    rf_buffer_release(&names);
+    return NULL;
+}
+
+bool rf_find_metric(const rf_summary *summary, const char *name, size_t *metric, rf_error *error)
+{
+    const rf_metrics *metrics = &summary->profile.metrics;
+    rf_buffer names = {0};
+
+    *metric = name ? rf_metrics_find(metrics, name) : 0;
+    for (size_t i = 0; name && *metric == RF_NONE && i < metrics->count; i++) {
+        *metric = strcasecmp(metrics->items[i].name, name) == 0 ? i : RF_NONE;
+        rf_buffer_print(&names, "%s%s", i > 0 ? ", " : "", metrics->items[i].name);
+    }
+    if (*metric == RF_NONE) {
+        rf_error_set(error, RF_WRONG_USAGE, "the run has no metric '%s'; choose from %s", name,
+                     rf_buffer_text(&names));
+    }
+    rf_buffer_release(&names);
+    return *metric != RF_NONE;
+}
+
+static bool sort_and_cut(const rf_view *view, const rf_view_request *request, rf_table *table,
+                         rf_error *error)
+{
+    const char *sort = request->sort ? request->sort : view->default_sort;
+    size_t percent = rf_table_find_column(table, "percent");
+    size_t count = rf_table_row_count(table);
+
+    if (sort && !rf_table_sort(table, sort, error)) {
+        return false;
+    }
+    if (request->top.percent > 0 && percent == table->column_count) {
+        return rf_fail_usage(error, "the view '%s' has no shares; give --top a number of rows",
+                             view->name);
+    }
+    bool *keep = rf_allocate(count, sizeof *keep);
+
+    for (size_t row = 0; row < count; row++) {
+        double share = percent < table->column_count ? rf_table_row(table, row)[percent].real : NAN;
+
+        keep[row] = rf_top_keeps(request->top, row, share);
+    }
+    rf_table_fold(table, keep, view->summed ? view->summed : (const char *const[]){NULL});
+    free(keep);
+    return true;
+}
+
+bool rf_view_make(const rf_view *view, const rf_view_request *request, rf_table *table,
+                  rf_error *error)
+{
+    bool is_first = rf_comm_is_first(request->comm);
+    bool ok = true;
+
+    *table = is_first || view->is_collective ? view->build(request) : (rf_table){0};
+    if (view->is_collective) {
+        rf_gather_table(request->comm, table);
+    }
+    if (is_first) {
+        ok = view->arrange ? view->arrange(request, table, error)
+                           : sort_and_cut(view, request, table, error);
+        if (request->is_for_people && view->columns_for_people) {
+            rf_table_keep_columns(table, view->columns_for_people);
+        }
+    }
+    return rf_comm_agree(request->comm, ok, error);
+}
