@@ -9,10 +9,14 @@ find_package(HDF5 REQUIRED COMPONENTS C HL)
 find_package(ZLIB REQUIRED)
 find_package(EXPAT REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(LibArchive REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 target_include_directories(rankfold_dependencies SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(rankfold_dependencies INTERFACE
-    hdf5::hdf5_hl hdf5::hdf5 MPI::MPI_C ZLIB::ZLIB EXPAT::EXPAT m)
+    hdf5::hdf5_hl hdf5::hdf5 MPI::MPI_C ZLIB::ZLIB EXPAT::EXPAT LibArchive::LibArchive
+    PkgConfig::JANSSON PkgConfig::YAML m)
 
 if(RANKFOLD_WITH_OTF2)
     pkg_check_modules(OTF2 IMPORTED_TARGET otf2>=3.0)

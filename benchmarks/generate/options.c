@@ -7,15 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum setting_id {
-    RANKS,
-    RECORDS,
-    PATHS,
-    DEPTH,
-    MESSAGES,
-    SEED,
-    SETTING_COUNT
-};
+enum setting_id { RANKS, RECORDS, PATHS, DEPTH, MESSAGES, SEED, SETTING_COUNT };
 
 struct setting {
     const char *name;

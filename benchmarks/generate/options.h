@@ -5,9 +5,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum {
-    EXIT_USAGE = 2
-};
+enum { EXIT_USAGE = 2 };
 
 struct options {
     uint64_t seed;

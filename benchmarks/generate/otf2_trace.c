@@ -7,27 +7,13 @@
 #include "support.h"
 #include "timeline.h"
 
-enum {
-    CHUNK_BYTES = 1 << 20,
-    TICKS_PER_SECOND = 1000000000
-};
-enum {
-    GROUP_MPI_LOCATIONS,
-    GROUP_WORLD
-};
-enum {
-    COMMUNICATOR_WORLD
-};
-enum {
-    MACHINE,
-    FIRST_HOST
-};
+enum { CHUNK_BYTES = 1 << 20, TICKS_PER_SECOND = 1000000000 };
+enum { GROUP_MPI_LOCATIONS, GROUP_WORLD };
+enum { COMMUNICATOR_WORLD };
+enum { MACHINE, FIRST_HOST };
 
 /* The first strings, so that events can name the program before any string is written. */
-enum {
-    STRING_EMPTY,
-    STRING_PROGRAM
-};
+enum { STRING_EMPTY, STRING_PROGRAM };
 
 #define START_TICKS (START_SECONDS * TICKS_PER_SECOND)
 

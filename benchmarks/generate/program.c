@@ -5,11 +5,7 @@
 #include "random.h"
 #include "support.h"
 
-enum {
-    PATHS_PER_FUNCTION = 5,
-    PATHS_PER_EXCHANGE = 16,
-    PHASES = 16
-};
+enum { PATHS_PER_FUNCTION = 5, PATHS_PER_EXCHANGE = 16, PHASES = 16 };
 
 static const char *const FIXED_NAMES[REGION_FIRST_FUNCTION] = {
     [REGION_PROCESS] = "simulate",      [REGION_MAIN] = "main",     [REGION_INIT] = "MPI_Init",

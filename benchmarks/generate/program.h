@@ -11,9 +11,7 @@
 #define START_SECONDS UINT64_C(1700000000)
 #define HOST_NAME_FORMAT "node%04u"
 
-enum {
-    RANKS_PER_HOST = 8
-};
+enum { RANKS_PER_HOST = 8 };
 
 /* Regions from REGION_FIRST_FUNCTION on are the program's own functions. */
 enum {
@@ -27,13 +25,7 @@ enum {
 };
 
 /* Nodes that every tree has. */
-enum {
-    NODE_PROCESS,
-    NODE_MAIN,
-    NODE_INIT,
-    NODE_FINALIZE,
-    NODE_FIRST_FUNCTION
-};
+enum { NODE_PROCESS, NODE_MAIN, NODE_INIT, NODE_FINALIZE, NODE_FIRST_FUNCTION };
 
 /* A call path. Its parent has a lower number, and its siblings have other regions.
  * A node for MPI_Send is always followed by its sibling for MPI_Recv. */

@@ -9,12 +9,7 @@ struct random {
 };
 
 /* Each use has a stream of its own, so that changing one leaves the others as they were. */
-enum random_use {
-    RANDOM_TREE,
-    RANDOM_WALK,
-    RANDOM_NOISE,
-    RANDOM_IDS
-};
+enum random_use { RANDOM_TREE, RANDOM_WALK, RANDOM_NOISE, RANDOM_IDS };
 
 static inline uint64_t random_next(struct random *random)
 {

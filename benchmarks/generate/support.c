@@ -9,9 +9,7 @@
 #include <sys/stat.h>
 
 /* A file cached from small writes reads back at half the speed, which would flatter the ratios. */
-enum {
-    PIECE_BYTES = 1 << 20
-};
+enum { PIECE_BYTES = 1 << 20 };
 
 static void *require_memory(void *memory)
 {

@@ -4,13 +4,7 @@
 
 #include "support.h"
 
-enum source {
-    HOST,
-    PROCESS_ID,
-    START_TIME,
-    ON_IF_TRACING,
-    ON_IF_PROFILING
-};
+enum source { HOST, PROCESS_ID, START_TIME, ON_IF_TRACING, ON_IF_PROFILING };
 
 static const struct {
     const char *key;

@@ -9,12 +9,7 @@
 #include "support.h"
 #include "tau_common.h"
 
-enum {
-    TIME_STEPS = 200,
-    MOST_CALLS = 100000,
-    NOISE_PERCENT = 5,
-    MESSAGE_BYTES = 4096
-};
+enum { TIME_STEPS = 200, MOST_CALLS = 100000, NOISE_PERCENT = 5, MESSAGE_BYTES = 4096 };
 
 /* Times are whole microseconds, for which TAU's "%.16G" prints just the digits. */
 struct row {

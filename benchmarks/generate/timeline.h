@@ -5,12 +5,7 @@
 
 #include "program.h"
 
-enum event_kind {
-    EVENT_ENTER,
-    EVENT_LEAVE,
-    EVENT_SEND,
-    EVENT_RECEIVE
-};
+enum event_kind { EVENT_ENTER, EVENT_LEAVE, EVENT_SEND, EVENT_RECEIVE };
 
 struct event {
     enum event_kind kind;

@@ -8,11 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum {
-    PAGE_BYTES = 4096,
-    BUFFER_BYTES = 256 << 10,
-    OPEN_DIRECTORIES = 16
-};
+enum { PAGE_BYTES = 4096, BUFFER_BYTES = 256 << 10, OPEN_DIRECTORIES = 16 };
 
 /* The kernel copies several times more slowly into a buffer that is off a page boundary. */
 static _Alignas(PAGE_BYTES) char buffer[BUFFER_BYTES];

@@ -8,10 +8,7 @@
 #include <unistd.h>
 
 /* Statuses as a shell gives them. */
-enum {
-    EXIT_CANNOT_RUN = 127,
-    EXIT_SIGNAL_BASE = 128
-};
+enum { EXIT_CANNOT_RUN = 127, EXIT_SIGNAL_BASE = 128 };
 
 static void append_peak(const char *path, long kibibytes)
 {

@@ -11,9 +11,7 @@
 #include "model/summary.h"
 #include "parallel/share.h"
 
-enum {
-    RF_MOST_AXES = 64
-};
+enum { RF_MOST_AXES = 64 };
 
 typedef struct {
     const rf_comm *comm;

@@ -3,9 +3,7 @@
 #include "analysis/split.h"
 #include "base/memory.h"
 
-enum {
-    MOST_REFINEMENTS = 10
-};
+enum { MOST_REFINEMENTS = 10 };
 
 typedef struct {
     rf_split split;

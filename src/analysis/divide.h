@@ -4,9 +4,7 @@
 
 #include "analysis/axes.h"
 
-enum {
-    RF_MOST_AUTOMATIC_CLUSTERS = 32
-};
+enum { RF_MOST_AUTOMATIC_CLUSTERS = 32 };
 
 /*
  * Collective. Gives every point a label on every process, and returns how many labels there are:

@@ -5,9 +5,7 @@
 
 #include <math.h>
 
-enum {
-    SPLIT_STEPS = 1000
-};
+enum { SPLIT_STEPS = 1000 };
 
 bool rf_parse_correction(const char *text, rf_correction_request *request, rf_error *error)
 {
@@ -78,10 +76,7 @@ static double fit_inside(const rf_comm *comm, const rf_profile *profile, double 
 /* Collective. Ranks wait for each other, so the one with the most calls sets the slowdown. */
 static double fit_full(const rf_context *context, const rf_profile *profile, double baseline)
 {
-    enum {
-        ELAPSED,
-        CALLS
-    };
+    enum { ELAPSED, CALLS };
     double most[] = {0, 0};
 
     for (size_t i = 0; i < profile->location_count; i++) {

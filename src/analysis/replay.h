@@ -13,9 +13,7 @@ typedef enum {
     RF_NEGATIVE_CALLS,  /* that ended before they began, and count as lasting no time */
 } rf_repair;
 
-enum {
-    RF_REPAIR_COUNT = RF_NEGATIVE_CALLS + 1
-};
+enum { RF_REPAIR_COUNT = RF_NEGATIVE_CALLS + 1 };
 
 /* A phrase such as "leaves of regions that were not open". */
 const char *rf_repair_name(rf_repair repair);

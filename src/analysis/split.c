@@ -15,10 +15,10 @@
 /* A valley must be this many standard deviations of its counts below the lower peak. */
 #define VALLEY_SIGNIFICANCE 4.5
 
-enum {
-    MOST_GAPS = 31,
-    BINS = 128
-};
+/* Among few values chance differences abound: with this many, twice as much must be at stake. */
+#define FEW_VALUES 24.0
+
+enum { MOST_GAPS = 31, BINS = 128 };
 
 typedef struct {
     const double *values;
@@ -120,6 +120,9 @@ static rf_split find_gap(const sample *self)
     size_t bounds[MOST_GAPS + 2] = {0, self->count};
     size_t gap_count = find_widest_gaps(self, cuts);
     rf_split found = {0};
+
+    /* Groups of one would leave nothing by which to judge the noise. */
+    gap_count = RF_MIN(gap_count, RF_MAX(self->count / 2, 2) - 1);
 
     for (size_t used = 0; used < gap_count && found.kind == RF_SPLIT_IMPOSSIBLE; used++) {
         size_t place = used + 2;
@@ -234,6 +237,7 @@ rf_split rf_find_split(const double *sorted, size_t count, double least_differen
     if (count < 2) {
         return (rf_split){0};
     }
+    least_difference *= 1 + FEW_VALUES / (double)count;
     sample self = {sorted,
                    count,
                    least_difference,

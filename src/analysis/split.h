@@ -18,7 +18,7 @@ typedef struct {
     double gain;      /* by how much the sum of squared deviations falls */
 } rf_split;
 
-/* Groups count only if they differ by `least_difference`, and by a twentieth of their level. */
+/* Groups must differ by a twentieth of their level, and by `least_difference` or more. */
 rf_split rf_find_split(const double *sorted, size_t count, double least_difference);
 
 #endif

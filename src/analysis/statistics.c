@@ -11,9 +11,7 @@
 #include "parallel/share.h"
 
 /* For each process. A round of this size stays in the cache. */
-enum {
-    CELLS_PER_ROUND = 1 << 18
-};
+enum { CELLS_PER_ROUND = 1 << 18 };
 
 typedef struct {
     const rf_comm *comm;

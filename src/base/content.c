@@ -6,9 +6,7 @@
 #include <iconv.h>
 #include <zlib.h>
 
-enum {
-    INFLATE_STEP = 1 << 18
-};
+enum { INFLATE_STEP = 1 << 18 };
 
 void rf_content_release(rf_content *content)
 {

@@ -2,10 +2,7 @@
 
 #include "base/memory.h"
 
-enum {
-    LEVEL = 1,
-    LONGEST_STORED_BLOCK = 65535
-};
+enum { LEVEL = 1, LONGEST_STORED_BLOCK = 65535 };
 
 #ifdef RANKFOLD_WITH_LIBDEFLATE
 

@@ -4,10 +4,7 @@
 
 #include <string.h>
 
-enum {
-    FIRST_BITS = 4,
-    SLOTS_PER_KEY = 3
-};
+enum { FIRST_BITS = 4, SLOTS_PER_KEY = 3 };
 
 void rf_map_release(rf_map *map)
 {

@@ -3,9 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum {
-    PAGE_BYTES = 4096
-};
+enum { PAGE_BYTES = 4096 };
 
 static void (*out_of_memory_handler)(size_t bytes);
 

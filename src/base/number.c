@@ -6,10 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum {
-    MOST_DIGITS = 19,
-    LONGEST_NUMBER = 512
-};
+enum { MOST_DIGITS = 19, LONGEST_NUMBER = 512 };
 
 static const double powers_of_ten[MOST_DIGITS + 1] = {
     1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,

@@ -9,9 +9,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-enum {
-    MOST_OPEN_DIRECTORIES = 8
-};
+enum { MOST_OPEN_DIRECTORIES = 8 };
 
 const char *rf_path_base(const char *path)
 {

@@ -6,9 +6,7 @@
 #include <stdbool.h>
 
 /* A fair input needs about 2 log n rounds; one made to defeat the pivots gets sorted. */
-enum {
-    MOST_SELECTION_ROUNDS = 96
-};
+enum { MOST_SELECTION_ROUNDS = 96 };
 
 typedef struct {
     int (*compare)(const void *context, uint32_t a, uint32_t b);

@@ -4,9 +4,7 @@
 #include "base/memory.h"
 #include "base/utf8.h"
 
-enum {
-    BLOCK_BYTES = 16384
-};
+enum { BLOCK_BYTES = 16384 };
 
 struct rf_string_block {
     struct rf_string_block *previous;

@@ -11,9 +11,7 @@
 #define DEFAULT_PATIENCE 1.0
 #define SECONDS_BETWEEN_BARS 0.1
 
-enum {
-    BAR_LENGTH = 30
-};
+enum { BAR_LENGTH = 30 };
 
 static double now(void)
 {

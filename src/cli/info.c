@@ -11,9 +11,7 @@
 /* Beyond this, a look at a directory should not cost as much as the analysis. */
 #define MOST_BYTES_TO_READ 200e6
 
-enum {
-    RANGES_SHOWN = 12
-};
+enum { RANGES_SHOWN = 12 };
 
 static double bytes_of(rf_sources files)
 {

@@ -2,9 +2,7 @@
 
 #include "base/stop.h"
 
-enum {
-    LOOK_BACK = 96
-};
+enum { LOOK_BACK = 96 };
 
 void rf_batch_start(rf_batch *batch, const rf_trace *trace, rf_event_sink sink, rf_error *error)
 {

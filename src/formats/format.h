@@ -45,9 +45,7 @@ typedef struct {
 } rf_sources;
 
 /* How much of a file's start, inflated if it is gzip, claim_content() sees. */
-enum {
-    RF_SNIFF_BYTES = 16384
-};
+enum { RF_SNIFF_BYTES = 16384 };
 
 /* Any function may be NULL. Those that take a context are collective. */
 typedef struct rf_format {

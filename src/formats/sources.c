@@ -5,13 +5,8 @@
 #include "base/path.h"
 
 /* Opening a file takes about as long as parsing this much. */
-enum {
-    BYTES_PER_OPEN = 16384
-};
-enum {
-    THREADS_PER_CONTEXT = 65536,
-    MOST_RANKS = 1 << 24
-};
+enum { BYTES_PER_OPEN = 16384 };
+enum { THREADS_PER_CONTEXT = 65536, MOST_RANKS = 1 << 24 };
 
 size_t rf_sources_location_end(rf_sources sources, size_t first)
 {

@@ -34,9 +34,7 @@ typedef enum {
     RF_EVENT_MARKER, /* [rf_marker] A record of which only the time is kept. */
 } rf_event_kind;
 
-enum {
-    RF_EVENT_KIND_COUNT = RF_EVENT_MARKER + 1
-};
+enum { RF_EVENT_KIND_COUNT = RF_EVENT_MARKER + 1 };
 
 typedef enum {
     RF_MARKER_PROGRAM_BEGIN,
@@ -88,9 +86,7 @@ typedef struct {
 } rf_event;
 
 /* Small enough for a batch to stay in the first-level cache. */
-enum {
-    RF_BATCH_EVENTS = 512
-};
+enum { RF_BATCH_EVENTS = 512 };
 
 /* Where a reader delivers its batches. */
 typedef struct {

@@ -66,9 +66,7 @@ typedef struct {
     double others;
 } rf_feature;
 
-enum {
-    RF_MOST_FEATURES = 5
-};
+enum { RF_MOST_FEATURES = 5 };
 
 typedef struct {
     size_t size;

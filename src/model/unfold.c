@@ -4,11 +4,7 @@
 
 #include <math.h>
 
-typedef enum {
-    UNSEEN,
-    OPEN,
-    DONE
-} visit_state;
+typedef enum { UNSEEN, OPEN, DONE } visit_state;
 
 typedef struct {
     uint32_t first_edge;

@@ -18,9 +18,7 @@
 #define RF_UNFOLD_LEAST_SHARE 1e-4
 
 /* Contexts are numbered by the caller. This one is above all roots. */
-enum {
-    RF_TOP_CONTEXT = 0
-};
+enum { RF_TOP_CONTEXT = 0 };
 
 typedef struct {
     uint32_t from;

@@ -6,9 +6,7 @@
 #include <math.h>
 
 /* Up to this many ids for each entry, scanning all ids beats a comparison sort. */
-enum {
-    DENSE_IDS_PER_ENTRY = 64
-};
+enum { DENSE_IDS_PER_ENTRY = 64 };
 
 void rf_values_release(rf_values *values)
 {

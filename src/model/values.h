@@ -5,11 +5,7 @@
 #include "model/tree.h"
 
 /* An entry's cells: these two, a pair for each metric, and perhaps a pair for overhead. */
-enum {
-    RF_CALLS,
-    RF_CHILD_CALLS,
-    RF_FIRST_METRIC_CELL
-};
+enum { RF_CALLS, RF_CHILD_CALLS, RF_FIRST_METRIC_CELL };
 
 #define RF_INCLUSIVE(metric) (RF_FIRST_METRIC_CELL + 2 * (size_t)(metric))
 #define RF_EXCLUSIVE(metric) (RF_INCLUSIVE(metric) + 1)

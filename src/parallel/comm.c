@@ -4,13 +4,8 @@
 #include "base/stop.h"
 
 /* MPI counts are ints, so longer messages go in pieces. */
-enum {
-    PIECE_BYTES = 1 << 30
-};
-enum {
-    TAG_SEND = 1,
-    TAG_EXCHANGE
-};
+enum { PIECE_BYTES = 1 << 30 };
+enum { TAG_SEND = 1, TAG_EXCHANGE };
 
 rf_comm *rf_comm_create_single(void)
 {

@@ -1,8 +1,6 @@
 #include "pipeline/damage.h"
 
-enum {
-    MOST_WARNINGS = 20
-};
+enum { MOST_WARNINGS = 20 };
 
 static const rf_input *first_damaged(const rf_inputs *inputs)
 {

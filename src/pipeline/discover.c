@@ -7,9 +7,7 @@
 
 #include <sys/stat.h>
 
-enum {
-    NAMES_SHOWN = 4
-};
+enum { NAMES_SHOWN = 4 };
 
 typedef struct {
     rf_discovery *result;

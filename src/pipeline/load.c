@@ -85,10 +85,7 @@ static bool read_files(const rf_context *context, rf_sources files, rf_profile *
 static void report_absent_receivers(const rf_comm *comm, const rf_source *source,
                                     rf_profile *profile)
 {
-    enum {
-        MEASURED,
-        ADDRESSED
-    };
+    enum { MEASURED, ADDRESSED };
     int64_t last[] = {-1, -1};
 
     for (size_t i = 0; i < profile->location_count; i++) {

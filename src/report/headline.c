@@ -12,13 +12,7 @@
 #include <math.h>
 #include <sys/ioctl.h>
 
-enum {
-    REGIONS_SHOWN = 10,
-    CLUSTERS_SHOWN = 6,
-    NAMES_SHOWN = 4,
-    NAME_WIDTH = 40,
-    LOG_WIDTH = 132
-};
+enum { REGIONS_SHOWN = 10, CLUSTERS_SHOWN = 6, NAMES_SHOWN = 4, NAME_WIDTH = 40, LOG_WIDTH = 132 };
 
 /* An imbalance that costs less than this share of the mean location's total is not mentioned. */
 #define LEAST_IMBALANCE 0.02

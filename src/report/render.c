@@ -8,9 +8,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum {
-    SHORTEST_NAME = 24
-};
+enum { SHORTEST_NAME = 24 };
 
 bool rf_parse_style(const char *text, rf_style *style, rf_error *error)
 {

@@ -8,11 +8,7 @@
 
 #include <math.h>
 
-enum {
-    RANGES_FOR_PEOPLE = 6,
-    FEATURES_FOR_PEOPLE = 2,
-    FEATURE_NAME_WIDTH = 40
-};
+enum { RANGES_FOR_PEOPLE = 6, FEATURES_FOR_PEOPLE = 2, FEATURE_NAME_WIDTH = 40 };
 
 static rf_table build_locations(const rf_view_request *request)
 {
@@ -171,15 +167,7 @@ static void pool_readings(rf_counter *all, rf_counter more)
 
 static rf_table build_counters(const rf_view_request *request)
 {
-    enum {
-        NAME,
-        LOCATION,
-        COUNT,
-        MIN,
-        MAX,
-        MEAN,
-        STD
-    };
+    enum { NAME, LOCATION, COUNT, MIN, MAX, MEAN, STD };
     static const rf_column columns[] = {
         {"name", RF_COLUMN_TEXT}, {"present", RF_COLUMN_INTEGER}, {"count", RF_COLUMN_REAL},
         {"min", RF_COLUMN_REAL},  {"max", RF_COLUMN_REAL},        {"mean", RF_COLUMN_REAL},

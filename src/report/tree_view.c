@@ -7,15 +7,8 @@
 #include <math.h>
 
 /* Deeper nodes are not indented further. */
-enum {
-    DEEPEST_INDENT = 40
-};
-enum {
-    NAME,
-    PATH,
-    NODE,
-    DEPTH
-};
+enum { DEEPEST_INDENT = 40 };
+enum { NAME, PATH, NODE, DEPTH };
 
 static void put_node(const rf_view_request *request, uint32_t node, uint32_t depth, rf_table *table)
 {

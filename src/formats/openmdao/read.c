@@ -12,9 +12,7 @@
 
 #define NAMES_PREFIX "funcs_"
 
-enum {
-    RECORDS_PER_READ = 16384
-};
+enum { RECORDS_PER_READ = 16384 };
 
 /* One finished call. */
 typedef struct {

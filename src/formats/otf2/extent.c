@@ -14,10 +14,7 @@ enum {
 };
 
 /* A type, a byte order, and the numbers of the first and last event. */
-enum {
-    HEADER_BYTES = 18,
-    LITTLE_ENDIAN_MARK = 0x42
-};
+enum { HEADER_BYTES = 18, LITTLE_ENDIAN_MARK = 0x42 };
 
 static uint64_t load_number(const uint8_t *bytes, bool is_little_endian)
 {

@@ -12,9 +12,7 @@
 #include <sys/stat.h>
 
 /* Opening a location clears a chunk, which takes about as long as reading this much. */
-enum {
-    BYTES_PER_OPEN = 65536
-};
+enum { BYTES_PER_OPEN = 65536 };
 
 typedef struct {
     OTF2_Reader *archive;

@@ -1,10 +1,7 @@
 #include "formats/summary/chunks.h"
 
 /* Random bytes show about 221 distinct values in such a sample. */
-enum {
-    SAMPLE_BYTES = 512,
-    DISTINCT_IN_NOISE = 160
-};
+enum { SAMPLE_BYTES = 512, DISTINCT_IN_NOISE = 160 };
 
 void rf_chunk_encoder_release(rf_chunk_encoder *encoder)
 {
@@ -26,9 +23,7 @@ static void shuffle_words(const uint8_t *restrict in, size_t count, uint8_t *res
 
 static void shuffle_double_words(const uint8_t *restrict in, size_t count, uint8_t *restrict out)
 {
-    enum {
-        BLOCK = 64
-    };
+    enum { BLOCK = 64 };
     size_t done = 0;
 
     for (; done + BLOCK <= count; done += BLOCK) {

@@ -6,9 +6,7 @@
 #include <hdf5_hl.h>
 
 /* Without this, xarray lists columns by name. */
-enum {
-    IN_ORDER_OF_CREATION = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED
-};
+enum { IN_ORDER_OF_CREATION = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED };
 
 static hid_t check(rf_h5_file *file, hid_t result)
 {

@@ -6,9 +6,7 @@
 #include <math.h>
 
 /* Deflate cannot do better, and every group's axis is stored. So a larger count is a lie. */
-enum {
-    MOST_ROWS_PER_BYTE = 1032 / 8
-};
+enum { MOST_ROWS_PER_BYTE = 1032 / 8 };
 
 struct rf_h5_reader {
     char *path;

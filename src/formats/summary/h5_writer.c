@@ -7,10 +7,7 @@
 
 #include <assert.h>
 
-enum {
-    LONGEST_CHUNK = 32768,
-    MOST_AXES = 8
-};
+enum { LONGEST_CHUNK = 32768, MOST_AXES = 8 };
 
 typedef struct {
     uint64_t *offsets; /* where each process's positions start, then the length */

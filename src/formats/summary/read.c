@@ -6,9 +6,7 @@
 
 #include <math.h>
 
-enum {
-    ENTRIES_PER_READ = 1 << 18
-};
+enum { ENTRIES_PER_READ = 1 << 18 };
 
 typedef struct {
     const rf_comm *comm;
@@ -90,14 +88,7 @@ static void read_metrics(reader *self)
 
 static void read_regions(reader *self)
 {
-    enum {
-        NAME,
-        MODULE,
-        GROUP,
-        FILE_NAME,
-        LINE,
-        ADDITIVE
-    };
+    enum { NAME, MODULE, GROUP, FILE_NAME, LINE, ADDITIVE };
     static const rf_column columns[] = {
         {"name", RF_COLUMN_TEXT}, {"module", RF_COLUMN_TEXT},  {"group", RF_COLUMN_TEXT},
         {"file", RF_COLUMN_TEXT}, {"line", RF_COLUMN_INTEGER}, {"additive", RF_COLUMN_INTEGER},
@@ -149,16 +140,7 @@ static void read_tree(reader *self)
 
 static void read_locations(reader *self)
 {
-    enum {
-        RANK,
-        THREAD,
-        HOST,
-        CLUSTER,
-        COMPLETE,
-        ELAPSED,
-        UNATTRIBUTED,
-        COMPENSATED
-    };
+    enum { RANK, THREAD, HOST, CLUSTER, COMPLETE, ELAPSED, UNATTRIBUTED, COMPENSATED };
     static const rf_column columns[] = {
         {"rank", RF_COLUMN_INTEGER},      {"thread", RF_COLUMN_INTEGER},
         {"host", RF_COLUMN_TEXT},         {"cluster", RF_COLUMN_INTEGER},
@@ -315,15 +297,7 @@ static rf_share own_rows(const reader *self, const char *group)
 
 static void read_counters(const reader *self)
 {
-    enum {
-        LOCATION,
-        NAME,
-        COUNT,
-        MIN,
-        MAX,
-        MEAN,
-        STD
-    };
+    enum { LOCATION, NAME, COUNT, MIN, MAX, MEAN, STD };
     static const rf_column columns[] = {
         {"location", RF_COLUMN_INTEGER}, {"name", RF_COLUMN_TEXT}, {"count", RF_COLUMN_REAL},
         {"min", RF_COLUMN_REAL},         {"max", RF_COLUMN_REAL},  {"mean", RF_COLUMN_REAL},

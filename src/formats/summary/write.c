@@ -6,9 +6,7 @@
 
 #include <math.h>
 
-enum {
-    TOP_REGIONS = 64
-};
+enum { TOP_REGIONS = 64 };
 
 typedef struct {
     const rf_comm *comm;

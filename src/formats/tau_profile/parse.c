@@ -8,21 +8,8 @@
 
 #define GROUP_MARK " GROUP=\""
 
-enum {
-    CALLS,
-    SUBRS,
-    EXCLUSIVE,
-    INCLUSIVE,
-    ROW_NUMBERS
-};
-enum {
-    EVENT_COUNT,
-    EVENT_MAX,
-    EVENT_MIN,
-    EVENT_MEAN,
-    EVENT_SQUARES,
-    EVENT_NUMBERS
-};
+enum { CALLS, SUBRS, EXCLUSIVE, INCLUSIVE, ROW_NUMBERS };
+enum { EVENT_COUNT, EVENT_MAX, EVENT_MIN, EVENT_MEAN, EVENT_SQUARES, EVENT_NUMBERS };
 
 /* A line without its numbers, and the line that followed it last time. */
 typedef struct {

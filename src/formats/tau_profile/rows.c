@@ -6,11 +6,7 @@
 
 #include <math.h>
 
-typedef enum {
-    ROW_FLAT,
-    ROW_PATH,
-    ROW_DERIVED
-} row_kind;
+typedef enum { ROW_FLAT, ROW_PATH, ROW_DERIVED } row_kind;
 
 typedef struct {
     row_kind kind;

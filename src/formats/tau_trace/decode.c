@@ -3,14 +3,10 @@
 #include "base/memory.h"
 
 /* What TAU writes before a process knows its rank. */
-enum {
-    UNSET_NODE = UINT16_MAX
-};
+enum { UNSET_NODE = UINT16_MAX };
 
 /* All of a TAU trace's messages are on the world communicator. */
-enum {
-    WORLD = 0
-};
+enum { WORLD = 0 };
 
 void rf_tau_decoder_release(rf_tau_decoder *decoder)
 {

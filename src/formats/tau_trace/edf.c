@@ -4,6 +4,8 @@
 #include "base/number.h"
 #include "base/path.h"
 
+enum { RECEIVE_ID = 60008 };
+
 void rf_edf_release(rf_edf *edf)
 {
     rf_content_release(&edf->content);
@@ -66,6 +68,15 @@ static int64_t parse_lines(rf_edf *edf)
     return promised;
 }
 
+/* TAU's own heading counts one event too many. A whole file of a rank ends with the receive. */
+static bool has_all_lines(const rf_edf *edf, int64_t promised)
+{
+    int64_t count = (int64_t)edf->count;
+
+    return count >= promised ||
+           (count > 0 && count + 1 == promised && edf->lines[count - 1].id >= RECEIVE_ID);
+}
+
 rf_input_state rf_edf_load(rf_edf *edf, const char *path, rf_error *damage)
 {
     edf->count = 0;
@@ -86,7 +97,7 @@ rf_input_state rf_edf_load(rf_edf *edf, const char *path, rf_error *damage)
         rf_error_set(damage, RF_FAILED, "line 1: expected 'N dynamic_trace_events'");
         return edf->count > 0 ? RF_INPUT_CUT : RF_INPUT_UNREADABLE;
     }
-    if ((int64_t)edf->count < promised) {
+    if (!has_all_lines(edf, promised)) {
         rf_error_set(damage, RF_FAILED, "defines only %zu of its %lld events", edf->count,
                      (long long)promised);
         return RF_INPUT_CUT;

@@ -6,9 +6,7 @@
 #include "model/inputs.h"
 
 /* Ids are looked up in an array, so lines with larger ones are refused. */
-enum {
-    RF_TAU_ID_LIMIT = 1 << 26
-};
+enum { RF_TAU_ID_LIMIT = 1 << 26 };
 
 /* The spans point into the file's content. */
 typedef struct {

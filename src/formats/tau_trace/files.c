@@ -6,9 +6,7 @@
 #include "formats/sources.h"
 #include "formats/tau_trace/tau_trace.h"
 
-enum {
-    EXTENSION_LENGTH = sizeof ".trc" - 1
-};
+enum { EXTENSION_LENGTH = sizeof ".trc" - 1 };
 
 rf_claim rf_tau_claim_name(const char *path)
 {

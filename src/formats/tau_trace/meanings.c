@@ -5,11 +5,7 @@
 
 #define METADATA_MARK " | "
 
-enum {
-    TAG_COUNTER = 1,
-    TAG_SEND = -7,
-    TAG_RECEIVE = -8
-};
+enum { TAG_COUNTER = 1, TAG_SEND = -7, TAG_RECEIVE = -8 };
 
 /* Merging renumbers these, so they go by name; the ids serve where an .edf file lost its end. */
 static const struct {

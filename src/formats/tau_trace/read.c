@@ -8,14 +8,10 @@
 #include "parallel/unify.h"
 
 /* Fits the second-level cache, and is a whole number of pages in either layout. */
-enum {
-    RECORDS_PER_READ = 4096
-};
+enum { RECORDS_PER_READ = 4096 };
 
 /* Reading a rank's .edf file takes about as long as this many records. */
-enum {
-    RECORDS_PER_OPEN = 2000
-};
+enum { RECORDS_PER_OPEN = 2000 };
 
 typedef struct {
     rf_tau_files files;

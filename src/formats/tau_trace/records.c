@@ -2,9 +2,7 @@
 
 #include <string.h>
 
-enum {
-    INIT_PARAMETER = 3
-};
+enum { INIT_PARAMETER = 3 };
 
 static uint64_t load(const char *at, size_t bytes, bool is_swapped)
 {

@@ -19,9 +19,7 @@ typedef struct {
     bool is_swapped;
 } rf_tau_layout;
 
-enum {
-    RF_TAU_LONGEST_RECORD = 32
-};
+enum { RF_TAU_LONGEST_RECORD = 32 };
 
 #define RF_TAU_NATIVE_LAYOUT ((rf_tau_layout){sizeof(rf_tau_record), false})
 

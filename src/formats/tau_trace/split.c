@@ -3,9 +3,7 @@
 #include "base/memory.h"
 #include "parallel/share.h"
 
-enum {
-    BLOCK_RECORDS = 1 << 17
-};
+enum { BLOCK_RECORDS = 1 << 17 };
 
 void rf_tau_streams_add(rf_tau_streams *streams, rf_tau_stream stream)
 {
