@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# The reference corpus holds other people's files, so it is not in this repository.
+set -euo pipefail
+
+checker=${RANKFOLD_CORPUS:-../shared}/tools/check-corpus
+if [[ ! -x $checker ]]; then
+    echo "skipped: there is no reference corpus at $checker"
+    exit 0
+fi
+"$checker" build/rankfold --format tau-trace,tau-profile,otf2,openmdao --processes 3
