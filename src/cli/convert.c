@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/options.h"
+#include "pipeline/convert.h"
 
 static const rf_option convert_options[] = {
     {"to", "FORMAT", "the format to write"},
@@ -33,6 +34,14 @@ static bool run(const rf_call *call, rf_error *error)
     rf_summarize_request request;
     rf_summary summary = {0};
     const rf_format *format = parse(call->arguments, &request, error);
+
+    if (format && format->write_trace) {
+        rf_account account;
+
+        return rf_convert_trace(&call->context,
+                                &(rf_convert_request){request.input, request.output}, format,
+                                &account, error);
+    }
     bool ok = format && rf_summarize(&call->context, &request, format, &summary, error);
 
     rf_summary_release(&summary);

@@ -7,7 +7,7 @@ bool rf_format_can_read(const rf_format *format)
 
 bool rf_format_can_write(const rf_format *format)
 {
-    return format->write_profile;
+    return format->write_profile || format->write_trace;
 }
 
 void rf_formats_print(bool (*test)(const rf_format *format), rf_buffer *out)

@@ -3,6 +3,7 @@
 #define RF_FORMATS_FORMAT_H
 
 #include "base/output.h"
+#include "model/account.h"
 #include "model/summary.h"
 #include "model/trace.h"
 #include "parallel/context.h"
@@ -72,6 +73,15 @@ typedef struct rf_format {
     rf_output_kind output_kind;
     bool (*write_profile)(const rf_context *context, const rf_summary *summary, const char *path,
                           rf_error *error);
+
+    /*
+     * `path` is as above. The trace's stacks are balanced, and its time never steps back unless
+     * `holds_steps_back`. Its ranks may have gaps, and a message's peer may have no location.
+     * Counts each event that it keeps as written, once however often it streams a location.
+     */
+    bool (*write_trace)(const rf_context *context, rf_trace *trace, const char *path,
+                        rf_account *account, rf_error *error);
+    bool holds_steps_back;
 } rf_format;
 
 /* All formats, ending in NULL. Earlier ones claim a file first. */
