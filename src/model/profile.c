@@ -29,6 +29,7 @@ void rf_profile_release(rf_profile *profile)
     rf_regions_release(&profile->regions);
     rf_tree_release(&profile->tree);
     rf_messages_release(&profile->messages);
+    rf_table_release(&profile->samples);
     rf_inputs_release(&profile->inputs);
     rf_metadata_release(&profile->metadata);
     rf_strings_release(&profile->strings);

@@ -12,6 +12,7 @@
 #include "model/location.h"
 #include "model/messages.h"
 #include "model/metrics.h"
+#include "model/samples.h"
 
 /* A run has the highest kind of any of its locations. */
 typedef enum {
@@ -54,6 +55,9 @@ typedef struct {
 
     rf_messages messages; /* once unified: one stretch of the sorted rows */
     bool has_messages;    /* they were measured, even if there were none */
+
+    /* See model/samples.h. Once unified: sorted and whole on the first process, empty elsewhere. */
+    rf_table samples;
 
     rf_inputs inputs;     /* once unified: all of them on the first process, none elsewhere */
     rf_metadata metadata; /* of the whole run; the same on every process */

@@ -212,6 +212,10 @@ void rf_keep_ranks(const rf_comm *comm, rf_profile *profile, const rf_ranges *ra
             rf_location_release(&profile->locations[i]);
         }
     }
+    /* The samples are summed over all ranks, and cannot be split again. */
+    if (rf_comm_any(comm, kept < profile->location_count)) {
+        rf_table_release(&profile->samples);
+    }
     profile->location_count = kept;
     number_locations(comm, profile);
 

@@ -135,6 +135,25 @@ static void unify_flags(const rf_comm *comm, rf_profile *profile)
     profile->has_messages = flags[1];
 }
 
+static void pack_samples(const void *samples, rf_buffer *out)
+{
+    rf_table_pack_rows(samples, out);
+}
+
+static void merge_samples(void *samples, rf_span packed)
+{
+    rf_samples_merge(samples, packed);
+}
+
+static void gather_samples(const rf_comm *comm, rf_table *samples)
+{
+    rf_samples_sort(samples);
+    rf_comm_fold(comm, samples, pack_samples, merge_samples);
+    if (!rf_comm_is_first(comm)) {
+        rf_table_release(samples);
+    }
+}
+
 static void settle_times(const rf_profile *profile, rf_location *location)
 {
     rf_location_facts *facts = &location->facts;
@@ -159,6 +178,7 @@ bool rf_profile_unify(const rf_comm *comm, rf_profile *profile, rf_error *error)
     unify_regions_and_tree(comm, profile);
     unify_flags(comm, profile);
     rf_gather_inputs(comm, &profile->inputs);
+    gather_samples(comm, &profile->samples);
     rf_arrange_messages(comm, &profile->messages);
     if (!rf_arrange_locations(comm, profile, error)) {
         return false;

@@ -367,6 +367,18 @@ static void read_messages(const reader *self)
     rf_table_release(&table);
 }
 
+static void read_samples(const reader *self)
+{
+    rf_share rows = rf_share_evenly(self->comm, rf_h5_row_count(self->file, "samples"));
+    rf_table table =
+        rf_h5_read_rows(self->file, "samples", rf_sample_columns, RF_SAMPLE_COLUMN_COUNT, rows);
+
+    for (size_t row = 0; row < rf_table_row_count(&table); row++) {
+        rf_samples_add(&self->profile->samples, rf_samples_row(&table, row));
+    }
+    rf_table_release(&table);
+}
+
 /* The run's own files stay listed, and with them any damage. */
 static void read_inputs(const reader *self)
 {
@@ -399,6 +411,9 @@ static void read_tables(reader *self)
     read_metadata(self, own_rows(self, "metadata"));
     if (rf_h5_has_group(self->file, "counters")) {
         read_counters(self);
+    }
+    if (rf_h5_has_group(self->file, "samples")) {
+        read_samples(self);
     }
     if (rf_h5_has_group(self->file, "messages")) {
         read_messages(self);

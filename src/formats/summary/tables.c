@@ -235,6 +235,17 @@ rf_table rf_counters_table(const rf_comm *comm, const rf_summary *summary)
     return table;
 }
 
+rf_table rf_samples_table(const rf_comm *comm, const rf_summary *summary)
+{
+    const rf_table *samples = &summary->profile.samples;
+    rf_table table = rf_table_create("samples", rf_sample_columns, RF_SAMPLE_COLUMN_COUNT);
+
+    for (size_t row = 0; row < on_first(comm, rf_table_row_count(samples)); row++) {
+        rf_samples_add(&table, rf_samples_row(samples, row));
+    }
+    return table;
+}
+
 rf_table rf_inputs_table(const rf_comm *comm, const rf_summary *summary)
 {
     static const rf_column columns[] = {

@@ -17,6 +17,7 @@ rf_table rf_clusters_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_features_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_messages_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_counters_table(const rf_comm *comm, const rf_summary *summary);
+rf_table rf_samples_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_inputs_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_metadata_table(const rf_comm *comm, const rf_summary *summary);
 

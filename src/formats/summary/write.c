@@ -328,6 +328,7 @@ bool rf_summary_write(const rf_context *context, const rf_summary *summary, cons
         write_and_release(&self, rf_messages_table(comm, summary));
     }
     write_unless_empty(&self, rf_counters_table(comm, summary));
+    write_unless_empty(&self, rf_samples_table(comm, summary));
     write_and_release(&self, rf_inputs_table(comm, summary));
     write_and_release(&self, rf_metadata_table(comm, summary));
     return rf_h5_finish(self.file, error);
