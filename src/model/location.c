@@ -10,6 +10,7 @@ void rf_location_release(rf_location *location)
     rf_values_release(&location->flat);
     rf_values_release(&location->tree);
     rf_metadata_release(&location->metadata);
+    rf_waits_release(&location->waits);
     free(location->counters);
     *location = (rf_location){0};
 }
@@ -60,6 +61,9 @@ void rf_location_join(rf_location *location, const rf_location *other)
 
         rf_metadata_add(&location->metadata, setting.key, setting.value);
     }
+    for (size_t i = 0; i < other->waits.count; i++) {
+        rf_waits_add(&location->waits, other->waits.items[i]);
+    }
     for (size_t i = 0; i < other->counter_count; i++) {
         rf_location_add_counter(location, other->counters[i]);
     }
@@ -74,6 +78,7 @@ void rf_location_pack(const rf_location *location, rf_buffer *out)
     rf_buffer_append(out, location->metrics, location->metric_count * sizeof *location->metrics);
     rf_values_pack(&location->flat, out);
     rf_values_pack(&location->tree, out);
+    rf_waits_pack(&location->waits, out);
     rf_pack_integer(out, location->overhead_is_pending);
     rf_metadata_pack(&location->metadata, out);
     rf_pack_size(out, location->counter_count);
@@ -100,6 +105,7 @@ rf_location rf_location_unpack(rf_span *packed, rf_strings *strings)
     rf_unpack(packed, location.metrics, location.metric_count * sizeof *location.metrics);
     location.flat = rf_values_unpack(packed);
     location.tree = rf_values_unpack(packed);
+    location.waits = rf_waits_unpack(packed);
     location.overhead_is_pending = rf_unpack_integer(packed);
     rf_metadata_unpack(&location.metadata, packed, strings);
     for (size_t left = rf_unpack_size(packed); left > 0; left--) {

@@ -4,6 +4,7 @@
 
 #include "model/metadata.h"
 #include "model/values.h"
+#include "model/waits.h"
 
 #define RF_NO_CLUSTER (-1)
 
@@ -44,6 +45,8 @@ typedef struct {
 
     /* The tree's exclusive overhead cells hold recorded costs that are still in the values. */
     bool overhead_is_pending;
+
+    rf_waits waits; /* once unified: sorted */
 
     rf_metadata metadata;
     rf_counter *counters;

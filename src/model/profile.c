@@ -30,6 +30,7 @@ void rf_profile_release(rf_profile *profile)
     rf_tree_release(&profile->tree);
     rf_messages_release(&profile->messages);
     rf_table_release(&profile->samples);
+    rf_course_release(&profile->course);
     rf_inputs_release(&profile->inputs);
     rf_metadata_release(&profile->metadata);
     rf_strings_release(&profile->strings);

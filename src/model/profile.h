@@ -8,6 +8,7 @@
 #ifndef RF_MODEL_PROFILE_H
 #define RF_MODEL_PROFILE_H
 
+#include "model/course.h"
 #include "model/inputs.h"
 #include "model/location.h"
 #include "model/messages.h"
@@ -58,6 +59,8 @@ typedef struct {
 
     /* See model/samples.h. Once unified: sorted and whole on the first process, empty elsewhere. */
     rf_table samples;
+
+    rf_course course; /* the same on every process */
 
     rf_inputs inputs;     /* once unified: all of them on the first process, none elsewhere */
     rf_metadata metadata; /* of the whole run; the same on every process */

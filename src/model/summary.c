@@ -21,6 +21,27 @@ void rf_census_release(rf_census *census)
     *census = (rf_census){0};
 }
 
+int64_t rf_census_find(const rf_census *census, int32_t rank, int32_t thread)
+{
+    uint64_t wanted = rf_location_key(rank, thread);
+
+    for (size_t low = 0, high = census->count; low < high;) {
+        size_t middle = (low + high) / 2;
+        const rf_location_facts *facts = &census->locations[middle];
+        uint64_t key = rf_location_key(facts->rank, facts->thread);
+
+        if (key == wanted) {
+            return (int64_t)middle;
+        }
+        if (key < wanted) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return -1;
+}
+
 void rf_summary_release(rf_summary *summary)
 {
     rf_profile_release(&summary->profile);
@@ -28,6 +49,7 @@ void rf_summary_release(rf_summary *summary)
     rf_statistics_release(&summary->regions);
     rf_statistics_release(&summary->tree);
     free(summary->clusters);
+    rf_diagnosis_release(&summary->diagnosis);
     *summary = (rf_summary){0};
 }
 

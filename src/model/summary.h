@@ -3,6 +3,7 @@
 #define RF_MODEL_SUMMARY_H
 
 #include "base/ranges.h"
+#include "model/diagnosis.h"
 #include "model/profile.h"
 
 /* One value of one row, over the locations that have it. */
@@ -59,6 +60,9 @@ typedef struct {
 
 void rf_census_release(rf_census *census);
 
+/* The number of a location, or -1 if the run has none such. */
+int64_t rf_census_find(const rf_census *census, int32_t rank, int32_t thread);
+
 /* A region that sets a cluster apart: mean exclusive values inside and outside it. */
 typedef struct {
     uint32_t region;
@@ -83,6 +87,7 @@ typedef struct {
     rf_statistics tree;   /* on the first process */
     rf_cluster *clusters; /* the largest first */
     size_t cluster_count;
+    rf_diagnosis diagnosis; /* partly on the first process */
     bool complete;       /* false after salvage */
     const char *command; /* that made it; borrowed, and may be NULL */
 } rf_summary;

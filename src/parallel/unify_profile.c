@@ -40,6 +40,16 @@ static void plant_roots(rf_profile *profile, rf_location *location)
     }
 }
 
+static void mark_nodes_of_waits(const rf_waits *waits, bool *needed)
+{
+    for (size_t i = 0; i < waits->count; i++) {
+        needed[waits->items[i].node] = true;
+        if (waits->items[i].cause.node != RF_NONE) {
+            needed[waits->items[i].cause.node] = true;
+        }
+    }
+}
+
 static bool *find_needed_nodes(const rf_profile *profile)
 {
     const rf_tree *tree = &profile->tree;
@@ -51,6 +61,7 @@ static bool *find_needed_nodes(const rf_profile *profile)
         for (size_t entry = 0; entry < values->count; entry++) {
             needed[values->index[entry]] = true;
         }
+        mark_nodes_of_waits(&profile->locations[i].waits, needed);
     }
     for (size_t node = tree->count; node-- > 0;) {
         if (needed[node] && tree->nodes[node].parent != RF_NONE) {
@@ -99,6 +110,7 @@ static void renumber_values(rf_profile *profile, const uint32_t *new_regions,
         bool has_flat_rows = location->flat.count > 0;
 
         rf_values_sort(&location->tree, new_nodes, profile->tree.count, &sorter);
+        rf_waits_sort(&location->waits, new_nodes);
         if (!has_flat_rows) {
             rf_values_flatten(&location->tree, &profile->tree, outermost, &location->flat);
         }
@@ -107,6 +119,15 @@ static void renumber_values(rf_profile *profile, const uint32_t *new_regions,
     }
     rf_values_sorter_release(&sorter);
     free(outermost);
+}
+
+static void renumber_timeline(rf_timeline *timeline, const uint32_t *new_regions)
+{
+    for (size_t i = 0; i < timeline->region_count; i++) {
+        if (timeline->regions[i] != RF_NONE) {
+            timeline->regions[i] = new_regions[timeline->regions[i]];
+        }
+    }
 }
 
 static void unify_regions_and_tree(const rf_comm *comm, rf_profile *profile)
@@ -121,6 +142,7 @@ static void unify_regions_and_tree(const rf_comm *comm, rf_profile *profile)
     uint32_t *new_nodes = rf_unify_tree(comm, &profile->tree, needed, new_regions);
 
     renumber_values(profile, new_regions, new_nodes);
+    renumber_timeline(&profile->course.timeline, new_regions);
     free(needed);
     free(new_regions);
     free(new_nodes);

@@ -1,0 +1,61 @@
+#include "model/course.h"
+
+#include "base/map.h"
+#include "base/memory.h"
+
+#include <string.h>
+
+static const char *const clock_method_names[] = {
+    [RF_CLOCKS_KEPT] = "kept",
+    [RF_CLOCKS_SHIFTED] = "shifted",
+    [RF_CLOCKS_REPAIRED] = "repaired",
+};
+
+rf_timeline rf_timeline_create(double bin_seconds, size_t bin_count, size_t region_count)
+{
+    return (rf_timeline){
+        .bin_seconds = bin_seconds,
+        .bin_count = bin_count,
+        .regions = rf_allocate_ids(region_count),
+        .region_count = region_count,
+        .seconds = rf_allocate_zeroed(region_count * bin_count, sizeof(double)),
+    };
+}
+
+void rf_timeline_release(rf_timeline *timeline)
+{
+    free(timeline->regions);
+    free(timeline->seconds);
+    *timeline = (rf_timeline){0};
+}
+
+uint64_t rf_size_class_least(size_t size_class)
+{
+    return size_class == 0 ? 0 : UINT64_C(1) << (size_class - 1);
+}
+
+uint64_t rf_size_class_most(size_t size_class)
+{
+    return size_class == 0 ? 0 : 2 * rf_size_class_least(size_class) - 1;
+}
+
+const char *rf_clock_method_name(rf_clock_method method)
+{
+    return clock_method_names[method];
+}
+
+rf_clock_method rf_clock_method_from_name(const char *name)
+{
+    for (size_t i = 0; i < RF_COUNT_OF(clock_method_names); i++) {
+        if (strcmp(name, clock_method_names[i]) == 0) {
+            return (rf_clock_method)i;
+        }
+    }
+    return RF_CLOCKS_KEPT;
+}
+
+void rf_course_release(rf_course *course)
+{
+    rf_timeline_release(&course->timeline);
+    *course = (rf_course){0};
+}
