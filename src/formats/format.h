@@ -82,6 +82,14 @@ typedef struct rf_format {
     bool (*write_trace)(const rf_context *context, rf_trace *trace, const char *path,
                         rf_account *account, rf_error *error);
     bool holds_steps_back;
+    uint64_t most_events_for_viewer;    /* 0 if its viewers stream */
+    const struct rf_format *compressed; /* the same with --compress */
+
+    /*
+     * Whether a file is part of an output directory, given its path below that. If this is NULL,
+     * claim_name() and claims_subdirectory() decide.
+     */
+    bool (*writes_file)(const char *name);
 } rf_format;
 
 /* All formats, ending in NULL. Earlier ones claim a file first. */

@@ -84,9 +84,9 @@ bool rf_summarize(const rf_context *context, const rf_summarize_request *request
 {
     rf_discovery discovery;
     rf_target target;
-    bool ok = rf_discover(context, request->input, &discovery, error) &&
-              rf_target_begin(context->comm, request->output, format->output_kind, &discovery,
-                              &target, error);
+    bool ok =
+        rf_discover(context, request->input, &discovery, error) &&
+        rf_target_begin_format(context->comm, request->output, format, &discovery, &target, error);
 
     if (ok) {
         summary->command = request->command;

@@ -19,6 +19,10 @@ typedef struct {
 bool rf_target_begin(const rf_comm *comm, rf_output_request request, rf_output_kind kind,
                      const rf_discovery *inputs, rf_target *target, rf_error *error);
 
+/* The same for an output of `format`. Refuses to replace a directory that holds anything else. */
+bool rf_target_begin_format(const rf_comm *comm, rf_output_request request, const rf_format *format,
+                            const rf_discovery *inputs, rf_target *target, rf_error *error);
+
 /* Collective. Renames the output into place if `ok` on all processes, and otherwise removes it. */
 bool rf_target_finish(const rf_comm *comm, rf_target *target, bool ok, rf_error *error);
 
