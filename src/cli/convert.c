@@ -1,59 +1,220 @@
 #include "cli/commands.h"
 
+#include "base/memory.h"
+#include "base/units.h"
 #include "cli/options.h"
 #include "pipeline/convert.h"
+#include "pipeline/convert_account.h"
+#include "report/render.h"
+
+#include <math.h>
 
 static const rf_option convert_options[] = {
     {"to", "FORMAT", "the format to write"},
+    {"compress", NULL, "compress a perfetto output, which Perfetto opens as it is"},
+    {"account", "STYLE", "print the account of the events as text, csv, tsv or json"},
     {NULL},
 };
 
-static const rf_format *parse(const rf_arguments *arguments, rf_summarize_request *request,
-                              rf_error *error)
+static const rf_option cut_options[] = {
+    {"ranks", "RANKS", "keep only these, as in 0-3,64; 'representatives' keeps one of a cluster"},
+    {"time", "START:END", "keep only this window, as in 1.5s:2s; either side may be empty"},
+    {"min-duration", "TIME", "leave out calls shorter than this, as in 100us"},
+    {"include", "PATTERN", "keep only calls of these regions, as in 'MPI_*'; may be repeated"},
+    {"exclude", "PATTERN", "leave out calls of these regions; may be repeated"},
+    {"no-messages", NULL, "leave out messages, requests and collectives"},
+    {NULL},
+};
+
+/* The request points into the other members. */
+typedef struct {
+    rf_convert_request request;
+    const rf_format *format;
+    rf_ranges ranks;
+    rf_window window;
+    rf_style style;
+} settings;
+
+static void release_settings(settings *parsed)
+{
+    rf_ranges_release(&parsed->ranks);
+    free(parsed->request.cuts.calls.include.items);
+    free(parsed->request.cuts.calls.exclude.items);
+}
+
+static bool parse_format(const rf_arguments *arguments, settings *parsed, rf_error *error)
 {
     const char *to = rf_argument(arguments, "to");
 
     if (!to) {
-        rf_error_set(error, RF_WRONG_USAGE, "no format was given; name it with --to");
-        return NULL;
+        return rf_fail_usage(error, "no format was given; name it with --to");
     }
-    return rf_parse_summarize(arguments, request, error)
-               ? rf_format_find(to, rf_format_can_write, "--to", error)
-               : NULL;
+    parsed->format = rf_format_find(to, rf_format_can_write, "--to", error);
+    if (!parsed->format || !rf_argument(arguments, "compress")) {
+        return parsed->format != NULL;
+    }
+    parsed->format = parsed->format->compressed;
+    return parsed->format ||
+           rf_fail_usage(error, "%s has no compressed form; leave out --compress", to);
+}
+
+static bool parse_ranks(const rf_arguments *arguments, settings *parsed, rf_error *error)
+{
+    const char *text = rf_argument(arguments, "ranks");
+    rf_cuts *cuts = &parsed->request.cuts;
+
+    cuts->keeps_representatives = text && strcmp(text, "representatives") == 0;
+    if (!text || cuts->keeps_representatives) {
+        return true;
+    }
+    cuts->ranks = &parsed->ranks;
+    return rf_ranges_parse(&parsed->ranks, text, error);
+}
+
+static bool parse_window(const char *text, settings *parsed, rf_error *error)
+{
+    const char *colon = strchr(text, ':');
+    rf_window *window = &parsed->window;
+
+    *window = (rf_window){-INFINITY, INFINITY};
+    parsed->request.cuts.window = window;
+    if (!colon ||
+        (colon > text && !rf_parse_seconds(rf_span_between(text, colon), &window->start)) ||
+        (colon[1] && !rf_parse_seconds(rf_span_of(colon + 1), &window->end))) {
+        return rf_fail_usage(
+            error, "--time cannot be '%s'; give two times with units, as in 1.5s:2s", text);
+    }
+    return window->start < window->end ||
+           rf_fail_usage(error, "--time cannot be '%s'; its end must be after its start", text);
+}
+
+static rf_patterns collect_patterns(const rf_arguments *arguments, const char *option)
+{
+    rf_patterns patterns = {rf_allocate(arguments->options.count, sizeof(const char *)), 0};
+
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        if (strcmp(arguments->options.items[i].key, option) == 0) {
+            patterns.items[patterns.count++] = arguments->options.items[i].value;
+        }
+    }
+    return patterns;
+}
+
+static bool parse_filter(const rf_arguments *arguments, rf_call_filter *filter, rf_error *error)
+{
+    const char *duration = rf_argument(arguments, "min-duration");
+
+    filter->include = collect_patterns(arguments, "include");
+    filter->exclude = collect_patterns(arguments, "exclude");
+    filter->drops_messages = rf_argument(arguments, "no-messages") != NULL;
+    return !duration || rf_parse_seconds(rf_span_of(duration), &filter->min_duration) ||
+           rf_fail_usage(error, "--min-duration cannot be '%s'; give a time such as 100us",
+                         duration);
+}
+
+/* An option that would have no effect is refused, so that nobody relies on it. */
+static bool check_fit_format(const rf_arguments *arguments, const settings *parsed, rf_error *error)
+{
+    const rf_convert_request *request = &parsed->request;
+    const char *name = parsed->format->name;
+    rf_correction_mode correction = request->analysis.correction.mode;
+
+    if (!parsed->format->write_trace) {
+        return (!rf_cuts_thin_events(&request->cuts) && !rf_argument(arguments, "account")) ||
+               rf_fail_usage(error,
+                             "%s holds a profile, so it has no account of events, and no cut but "
+                             "--ranks; cut into otf2 first, then convert that",
+                             name);
+    }
+    return request->cuts.keeps_representatives ||
+           ((correction == RF_CORRECT_AUTO || correction == RF_CORRECT_NOTHING) &&
+            request->analysis.cluster_count == 0) ||
+           rf_fail_usage(error,
+                         "%s holds events as they were measured; options for overhead and clusters "
+                         "apply only with --ranks representatives",
+                         name);
+}
+
+/* The caller releases `parsed` in any case. */
+static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *error)
+{
+    const char *window = rf_argument(arguments, "time");
+    const char *style = rf_argument(arguments, "account");
+    rf_convert_request *request = &parsed->request;
+
+    *parsed = (settings){.request.command = arguments->line};
+    return parse_format(arguments, parsed, error) &&
+           rf_parse_input(arguments, &request->input, error) &&
+           rf_parse_analysis(arguments, &request->analysis, error) &&
+           rf_parse_output(arguments, &request->output, error) &&
+           parse_ranks(arguments, parsed, error) &&
+           (!window || parse_window(window, parsed, error)) &&
+           parse_filter(arguments, &request->cuts.calls, error) &&
+           (!style || rf_parse_style(style, &parsed->style, error)) &&
+           check_fit_format(arguments, parsed, error);
 }
 
 static bool check(const rf_arguments *arguments, rf_error *error)
 {
-    rf_summarize_request request;
+    settings parsed;
+    bool ok = parse(arguments, &parsed, error);
 
-    return parse(arguments, &request, error) != NULL;
+    release_settings(&parsed);
+    return ok;
+}
+
+static bool convert_trace(const rf_call *call, const settings *parsed, rf_error *error)
+{
+    rf_account account;
+
+    if (!rf_convert_trace(&call->context, &parsed->request, parsed->format, &account, error)) {
+        return false;
+    }
+    if (call->out &&
+        (!rf_argument(call->arguments, "quiet") || rf_argument(call->arguments, "account"))) {
+        rf_table table = rf_account_table(&account);
+
+        rf_render(&table, parsed->style, 0, call->out);
+        rf_table_release(&table);
+    }
+    return true;
 }
 
 static bool run(const rf_call *call, rf_error *error)
 {
-    rf_summarize_request request;
-    rf_summary summary = {0};
-    const rf_format *format = parse(call->arguments, &request, error);
+    settings parsed;
+    bool ok = parse(call->arguments, &parsed, error) &&
+              (parsed.format->write_trace
+                   ? convert_trace(call, &parsed, error)
+                   : rf_convert_profile(&call->context, &parsed.request, parsed.format, error));
 
-    if (format && format->write_trace) {
-        rf_account account;
-
-        return rf_convert_trace(&call->context,
-                                &(rf_convert_request){request.input, request.output}, format,
-                                &account, error);
-    }
-    bool ok = format && rf_summarize(&call->context, &request, format, &summary, error);
-
-    rf_summary_release(&summary);
+    release_settings(&parsed);
     return ok;
+}
+
+static void print_formats(FILE *out)
+{
+    fputs("\nFormats to write:\n", out);
+    for (const rf_format *const *format = rf_formats; *format; format++) {
+        if (rf_format_can_write(*format)) {
+            fprintf(out, "  %-12s %s\n", (*format)->name, (*format)->description);
+        }
+    }
 }
 
 const rf_command rf_command_convert = {
     .name = "convert",
     .operands = "INPUT... --to FORMAT -o OUT",
     .summary = "write a run in another format",
-    .examples = "rankfold convert run/ --to summary -o run.h5\n",
-    .option_groups = (const rf_option *const[]){convert_options, rf_output_options,
+    .details =
+        "A trace can become a trace or a profile; a profile, only a profile. Cuts make a huge\n"
+        "trace fit a viewer. An account of the events says what was cut, mended or lost.\n",
+    .examples = "mpirun -n 64 rankfold convert run/ --to otf2 -o run-otf2\n"
+                "rankfold convert run/ --to perfetto --ranks representatives -o run.pftrace\n"
+                "rankfold convert run/ --to chrome --time 1.5s:2s --min-duration 10us -o run.json\n"
+                "rankfold convert run/ --to summary --ranks 0-3,64 -o part.h5\n",
+    .print_more_help = print_formats,
+    .option_groups = (const rf_option *const[]){convert_options, cut_options, rf_output_options,
                                                 rf_input_options, rf_analysis_options, NULL},
     .least_operands = 1,
     .check = check,

@@ -26,7 +26,8 @@ enum { RF_MOST_CHANGES = 16 };
 /* All zeros is an empty account. Each process counts its own locations, and each event once. */
 typedef struct {
     rf_tally kinds[RF_EVENT_KIND_COUNT];
-    uint64_t unknown_records; /* for which the model has no event */
+    uint64_t lost_markers[RF_MARKER_COUNT]; /* a writer may say which those were */
+    uint64_t unknown_records;               /* for which the model has no event */
     rf_change changes[RF_MOST_CHANGES];
     size_t change_count;
 } rf_account;

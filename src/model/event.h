@@ -51,6 +51,8 @@ typedef enum {
     RF_MARKER_OTHER,
 } rf_marker;
 
+enum { RF_MARKER_COUNT = RF_MARKER_OTHER + 1 };
+
 /* The request of a blocking call, and of any call in a format that records none. */
 #define RF_NO_REQUEST UINT64_MAX
 

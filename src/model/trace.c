@@ -3,9 +3,27 @@
 #include "base/memory.h"
 
 #include <assert.h>
+#include <float.h>
+#include <math.h>
+
+static void unwrap(rf_trace *trace)
+{
+    rf_trace *source = trace->source;
+
+    trace->close(trace->reader);
+    if (trace->locations != source->locations) {
+        free(trace->locations);
+    }
+    rf_strings_release(&trace->strings);
+    *trace = *source;
+    free(source);
+}
 
 void rf_trace_release(rf_trace *trace)
 {
+    while (trace->source) {
+        unwrap(trace);
+    }
     if (trace->close) {
         trace->close(trace->reader);
     }
@@ -22,6 +40,27 @@ void rf_trace_release(rf_trace *trace)
     rf_inputs_release(&trace->inputs);
     rf_strings_release(&trace->strings);
     *trace = (rf_trace){0};
+}
+
+void rf_trace_wrap(rf_trace *trace, void *reader,
+                   bool (*read)(rf_trace *trace, size_t location, rf_event_sink sink,
+                                rf_error *error),
+                   void (*close)(void *reader))
+{
+    trace->source = rf_duplicate(trace, 1, sizeof *trace);
+    trace->inputs = (rf_inputs){0};
+    trace->strings = (rf_strings){0};
+    trace->reader = reader;
+    trace->read = read;
+    trace->close = close;
+}
+
+rf_trace *rf_trace_innermost(rf_trace *trace)
+{
+    while (trace->source) {
+        trace = trace->source;
+    }
+    return trace;
 }
 
 bool rf_trace_read(rf_trace *trace, size_t location, rf_event_sink sink, rf_error *error)
@@ -52,4 +91,12 @@ rf_communicator *rf_trace_add_communicator(rf_trace *trace, const char *name,
 double rf_trace_seconds(const rf_trace *trace, uint64_t time)
 {
     return (double)(int64_t)(time - trace->start_time) / (double)trace->ticks_per_second;
+}
+
+uint64_t rf_trace_ticks(const rf_trace *trace, double seconds)
+{
+    /* A decimal time must not gain a tick from being rounded up in binary. */
+    double ticks = ceil(seconds * (double)trace->ticks_per_second * (1 - 4 * DBL_EPSILON));
+
+    return ticks < 0x1p64 ? (uint64_t)ticks : UINT64_MAX;
 }

@@ -70,9 +70,23 @@ typedef struct rf_trace {
     void *reader;
     bool (*read)(struct rf_trace *trace, size_t location, rf_event_sink sink, rf_error *error);
     void (*close)(void *reader);
+
+    struct rf_trace *source; /* of a wrapper: the trace that it reads, which has the `inputs` */
 } rf_trace;
 
 void rf_trace_release(rf_trace *trace);
+
+/*
+ * Makes `trace` a wrapper around what it was, which becomes its `source`. The two share their
+ * definitions, and their locations unless the wrapper allocates others.
+ */
+void rf_trace_wrap(rf_trace *trace, void *reader,
+                   bool (*read)(rf_trace *trace, size_t location, rf_event_sink sink,
+                                rf_error *error),
+                   void (*close)(void *reader));
+
+/* The trace below all wrappers. */
+rf_trace *rf_trace_innermost(rf_trace *trace);
 
 /*
  * Streams the events of an own location. Damage is no error: it ends the stream early, clears
@@ -86,5 +100,20 @@ rf_communicator *rf_trace_add_communicator(rf_trace *trace, const char *name,
 
 /* Seconds since the start; negative before it. */
 double rf_trace_seconds(const rf_trace *trace, uint64_t time);
+
+/* The fewest ticks that last `seconds`, which is not negative; at most UINT64_MAX. */
+uint64_t rf_trace_ticks(const rf_trace *trace, double seconds);
+
+/* Since the start, rounded down; 0 before it. */
+static inline uint64_t rf_trace_nanoseconds(const rf_trace *trace, uint64_t time)
+{
+    const uint64_t billion = 1000000000;
+    uint64_t ticks = time > trace->start_time ? time - trace->start_time : 0;
+
+    if (trace->ticks_per_second == 1000000) {
+        return 1000 * ticks; /* TAU's clock, which is worth sparing the division */
+    }
+    return (uint64_t)((__uint128_t)ticks * billion / trace->ticks_per_second);
+}
 
 #endif

@@ -188,6 +188,7 @@ bool rf_review_trace(const rf_context *context, const rf_discovery *discovery, r
 {
     bool has_data = false;
 
+    trace = rf_trace_innermost(trace);
     for (size_t i = 0; i < trace->location_count; i++) {
         has_data |= trace->locations[i].bytes > 0;
     }
