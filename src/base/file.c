@@ -87,6 +87,25 @@ bool rf_file_write(const rf_file *file, uint64_t offset, const void *data, size_
     return true;
 }
 
+bool rf_file_reserve(const rf_file *file, uint64_t offset, uint64_t bytes, rf_error *error)
+{
+    bool lacks_room = bytes > 0 &&
+                      fallocate(file->descriptor, 0, (off_t)offset, (off_t)bytes) != 0 &&
+                      (errno == ENOSPC || errno == EDQUOT || errno == EFBIG);
+
+    return !lacks_room || rf_fail_system(error, file->path, "write");
+}
+
+bool rf_file_save(const char *path, const void *data, size_t bytes, rf_error *error)
+{
+    rf_file file;
+    bool ok = rf_file_open_for_writing(&file, path, error) &&
+              rf_file_write(&file, 0, data, bytes, error) && rf_file_finish(&file, error);
+
+    rf_file_close(&file);
+    return ok;
+}
+
 void rf_file_close(rf_file *file)
 {
     rf_error ignored;

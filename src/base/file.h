@@ -28,6 +28,12 @@ bool rf_file_read(const rf_file *file, uint64_t offset, void *data, size_t bytes
 bool rf_file_write(const rf_file *file, uint64_t offset, const void *data, size_t bytes,
                    rf_error *error);
 
+/* Sets room aside where the file system can: a full disk shows at once, and writing is faster. */
+bool rf_file_reserve(const rf_file *file, uint64_t offset, uint64_t bytes, rf_error *error);
+
+/* Writes a new or empty file in one go. */
+bool rf_file_save(const char *path, const void *data, size_t bytes, rf_error *error);
+
 void rf_file_close(rf_file *file);
 
 /* Closes a file that was written: network file systems report a full disk only now. */

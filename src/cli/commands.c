@@ -6,6 +6,7 @@ const rf_command *const rf_commands[] = {
     &rf_command_show,
     &rf_command_info,
     &rf_command_dump,
+    &rf_command_merge,
     &rf_command_convert,
     NULL,
 };

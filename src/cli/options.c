@@ -25,6 +25,11 @@ const rf_option rf_output_options[] = {
     {NULL},
 };
 
+const rf_option rf_removal_options[] = {
+    {"remove-inputs", NULL, "delete the input files once the output is synced and read back whole"},
+    {NULL},
+};
+
 bool rf_parse_input(const rf_arguments *arguments, rf_input_request *request, rf_error *error)
 {
     *request = (rf_input_request){

@@ -8,6 +8,7 @@
 extern const rf_option rf_input_options[];    /* --from, --strict, --quiet */
 extern const rf_option rf_analysis_options[]; /* overhead and clusters */
 extern const rf_option rf_output_options[];   /* -o, --force */
+extern const rf_option rf_removal_options[];  /* --remove-inputs */
 
 /* The operands are the inputs. */
 bool rf_parse_input(const rf_arguments *arguments, rf_input_request *request, rf_error *error);

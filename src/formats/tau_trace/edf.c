@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "base/path.h"
 
-enum { RECEIVE_ID = 60008 };
+enum { RESERVED_IDS = 20000 };
 
 void rf_edf_release(rf_edf *edf)
 {
@@ -74,7 +74,7 @@ static bool has_all_lines(const rf_edf *edf, int64_t promised)
     int64_t count = (int64_t)edf->count;
 
     return count >= promised ||
-           (count > 0 && count + 1 == promised && edf->lines[count - 1].id >= RECEIVE_ID);
+           (count > 0 && count + 1 == promised && edf->lines[count - 1].id >= RF_TAU_ID_RECEIVE);
 }
 
 rf_input_state rf_edf_load(rf_edf *edf, const char *path, rf_error *damage)
@@ -103,4 +103,56 @@ rf_input_state rf_edf_load(rf_edf *edf, const char *path, rf_error *damage)
         return RF_INPUT_CUT;
     }
     return RF_INPUT_OK;
+}
+
+bool rf_edf_looks_like_metadata(const rf_edf_line *line)
+{
+    return rf_span_is(line->kind, "TriggerValue") &&
+           rf_span_find(line->name, RF_EDF_METADATA_MARK) &&
+           !rf_span_is(line->group, RF_EDF_NOT_METADATA);
+}
+
+/* A rank writes its metadata in one go, so a lone "a | b" is a user event. Merging mixes them. */
+bool rf_edf_is_metadata(const rf_edf *edf, const rf_edf_line *line, bool is_merged)
+{
+    bool has_neighbour =
+        (line > edf->lines && rf_edf_looks_like_metadata(line - 1)) ||
+        (line + 1 < edf->lines + edf->count && rf_edf_looks_like_metadata(line + 1));
+
+    return rf_edf_looks_like_metadata(line) &&
+           (is_merged || has_neighbour || rf_span_starts_with(line->name, "Hostname | "));
+}
+
+rf_edf_line rf_edf_standard_line(size_t position)
+{
+    static const struct {
+        int32_t id;
+        int32_t tag;
+        const char *group;
+        const char *name;
+        const char *kind;
+    } lines[RF_EDF_STANDARD_LINES] = {
+        {RF_TAU_ID_INIT, 0, "TRACER", "EV_INIT", "none"},
+        {RF_TAU_ID_FLUSH, 0, "TRACER", "FLUSH", "EntryExit"},
+        {RF_TAU_ID_CLOSE, 0, "TRACER", "FLUSH_CLOSE", "none"},
+        {60004, 0, "TRACER", "FLUSH_INITM", "none"},
+        {RF_TAU_ID_WALL_CLOCK, 0, "TRACER", "WALL_CLOCK", "none"},
+        {60006, 0, "TRACER", "CONT_EVENT", "none"},
+        {RF_TAU_ID_SEND, -7, "TAU_MESSAGE", "MESSAGE_SEND", "par"},
+        {RF_TAU_ID_RECEIVE, -8, "TAU_MESSAGE", "MESSAGE_RECV", "par"},
+    };
+
+    return (rf_edf_line){lines[position].id, rf_span_of(lines[position].group), lines[position].tag,
+                         rf_span_of(lines[position].name), rf_span_of(lines[position].kind)};
+}
+
+int32_t rf_edf_free_id(size_t position)
+{
+    return (int32_t)(position + 1 < RF_TAU_ID_INIT ? position + 1 : position + 1 + RESERVED_IDS);
+}
+
+void rf_edf_print_heading(size_t line_count, rf_buffer *out)
+{
+    rf_buffer_print(out, "%zu dynamic_trace_events\n", line_count);
+    rf_buffer_append_text(out, "# FunctionId Group Tag \"Name Type\" Parameters\n");
 }

@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "formats/tau_profile/rows.h"
 
-#define METADATA_MARK " | "
-
 enum { TAG_COUNTER = 1, TAG_SEND = -7, TAG_RECEIVE = -8 };
 
 /* Merging renumbers these, so they go by name; the ids serve where an .edf file lost its end. */
@@ -12,11 +10,11 @@ static const struct {
     const char *name;
     rf_tau_definition definition;
 } special_events[] = {
-    {"EV_INIT", {60000, {RF_TAU_MARKER, RF_MARKER_PROGRAM_BEGIN}}},
-    {"FLUSH_CLOSE", {60003, {RF_TAU_MARKER, RF_MARKER_PROGRAM_END}}},
-    {"WALL_CLOCK", {60005, {RF_TAU_MARKER, RF_MARKER_WALL_CLOCK}}},
-    {"MESSAGE_SEND", {60007, {RF_TAU_SEND, 0}}},
-    {"MESSAGE_RECV", {60008, {RF_TAU_RECEIVE, 0}}},
+    {"EV_INIT", {RF_TAU_ID_INIT, {RF_TAU_MARKER, RF_MARKER_PROGRAM_BEGIN}}},
+    {"FLUSH_CLOSE", {RF_TAU_ID_CLOSE, {RF_TAU_MARKER, RF_MARKER_PROGRAM_END}}},
+    {"WALL_CLOCK", {RF_TAU_ID_WALL_CLOCK, {RF_TAU_MARKER, RF_MARKER_WALL_CLOCK}}},
+    {"MESSAGE_SEND", {RF_TAU_ID_SEND, {RF_TAU_SEND, 0}}},
+    {"MESSAGE_RECV", {RF_TAU_ID_RECEIVE, {RF_TAU_RECEIVE, 0}}},
 };
 
 void rf_tau_meanings_release(rf_tau_meanings *meanings)
@@ -26,26 +24,11 @@ void rf_tau_meanings_release(rf_tau_meanings *meanings)
     *meanings = (rf_tau_meanings){0};
 }
 
-static bool looks_like_metadata(const rf_edf_line *line)
-{
-    return rf_span_is(line->kind, "TriggerValue") && rf_span_find(line->name, METADATA_MARK);
-}
-
-/* A rank writes its metadata in one go, so a lone "a | b" is a user event. Merging mixes them. */
-static bool is_metadata(const rf_edf *edf, const rf_edf_line *line, bool is_merged)
-{
-    bool has_neighbour = (line > edf->lines && looks_like_metadata(line - 1)) ||
-                         (line + 1 < edf->lines + edf->count && looks_like_metadata(line + 1));
-
-    return looks_like_metadata(line) &&
-           (is_merged || has_neighbour || rf_span_starts_with(line->name, "Hostname | "));
-}
-
 static rf_tau_meaning define_setting(rf_span name, rf_metadata *settings, rf_strings *strings)
 {
     rf_span key;
 
-    rf_span_next_field(&name, METADATA_MARK, &key);
+    rf_span_next_field(&name, RF_EDF_METADATA_MARK, &key);
     const char *kept_key = rf_strings_keep(strings, key);
 
     rf_metadata_add(settings, kept_key, rf_strings_keep(strings, name));
@@ -85,6 +68,9 @@ static rf_tau_meaning define_event(const rf_edf_line *line, rf_trace *trace)
             return special_events[i].definition.meaning;
         }
     }
+    if (rf_span_is(line->name, RF_EDF_UNDEFINED)) {
+        return (rf_tau_meaning){RF_TAU_UNDEFINED};
+    }
     return (rf_tau_meaning){RF_TAU_MARKER, RF_MARKER_OTHER};
 }
 
@@ -101,7 +87,7 @@ rf_tau_meanings rf_tau_meanings_define(const rf_edf *edf, bool is_merged, rf_tra
     for (size_t i = 0; i < edf->count; i++) {
         const rf_edf_line *line = &edf->lines[i];
         rf_tau_meaning meaning =
-            is_metadata(edf, line, is_merged)
+            rf_edf_is_metadata(edf, line, is_merged)
                 ? define_setting(line->name, &meanings.settings, &trace->strings)
                 : define_event(line, trace);
 

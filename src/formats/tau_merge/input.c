@@ -1,0 +1,25 @@
+#include "formats/tau_merge/input.h"
+
+/* What TAU writes before a process knows its rank. */
+enum { UNSET_NODE = UINT16_MAX };
+
+bool rf_merge_read(const rf_tau_file *file, rf_file *opened, uint64_t first, size_t count,
+                   rf_tau_record *records, rf_error *error)
+{
+    if ((!opened->path && !rf_file_open(opened, file->path, error)) ||
+        !rf_tau_read_records(opened, file->layout, first, count, records, error)) {
+        return false;
+    }
+    for (rf_tau_record *record = records; record < records + count; record++) {
+        bool is_hole = record->time == 0 && record->id == 0;
+
+        if (is_hole) {
+            record->id = RF_MERGE_HOLE;
+        }
+        if ((is_hole || record->node == UNSET_NODE) && !file->is_merged) {
+            record->node = (uint16_t)file->rank;
+            record->thread = (uint16_t)file->thread;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,43 @@
+/*
+ * Who merges which records. Each process gets one slice of time, which is one stretch of every
+ * input and one stretch of the output.
+ *
+ * A record is ordered by the latest time that its file has reached, which is its own unless the
+ * clock stepped back. So no file's records ever change places, and stacks stay as they were.
+ */
+#ifndef RF_FORMATS_TAU_MERGE_PLAN_H
+#define RF_FORMATS_TAU_MERGE_PLAN_H
+
+#include "formats/tau_merge/catalog.h"
+#include "formats/tau_trace/files.h"
+#include "parallel/share.h"
+
+/* All zeros is an empty plan. */
+typedef struct {
+    rf_tau_files files;
+    rf_catalog catalog;
+    rf_id_table *tables; /* a rank's threads share one */
+    size_t table_count;
+    size_t *table_of; /* by file */
+
+    rf_share *stretches;   /* by file: this process's records */
+    uint64_t own_records;  /* their sum */
+    uint64_t first_record; /* where they go in the output */
+
+    /* Of all inputs. */
+    uint64_t record_count;
+    uint64_t location_count;
+    uint64_t undefined_records;
+    uint64_t backward_steps;
+} rf_merge_plan;
+
+/*
+ * Collective. Reads all files once, adding them and their damage to `inputs`. The caller releases
+ * the plan even on failure.
+ */
+bool rf_merge_plan_make(const rf_context *context, rf_sources sources, rf_merge_plan *plan,
+                        rf_inputs *inputs, rf_error *error);
+
+void rf_merge_plan_release(rf_merge_plan *plan);
+
+#endif
