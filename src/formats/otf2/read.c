@@ -14,6 +14,13 @@
 /* Opening a location clears a chunk, which takes about as long as reading this much. */
 enum { BYTES_PER_OPEN = 65536 };
 
+/* What a location's own definitions hold. libotf2 refuses to take them twice. */
+typedef struct {
+    bool is_read;
+    bool has_mappings;
+    bool has_clock_offsets;
+} local_state;
+
 typedef struct {
     OTF2_Reader *archive;
     char *stem; /* the anchor's path without its extension */
@@ -21,7 +28,7 @@ typedef struct {
     rf_otf2_catalog catalog;
     OTF2_EvtReaderCallbacks *callbacks;
     bool expects_local_definitions;
-    bool *has_read_definitions; /* by location: libotf2 refuses to take them twice */
+    local_state *locals; /* by location */
 } reader;
 
 static void close_reader(void *state)
@@ -37,7 +44,7 @@ static void close_reader(void *state)
         OTF2_Reader_Close(self->archive);
     }
     rf_otf2_catalog_release(&self->catalog);
-    free(self->has_read_definitions);
+    free(self->locals);
     free(self->stem);
     free(self);
 }
@@ -61,6 +68,23 @@ static void report(rf_trace *trace, const char *path, rf_input_state state, cons
                   (rf_input){path, rf_format_otf2.name, size_of(path), state, message});
 }
 
+static OTF2_CallbackCode on_mapping(void *state, OTF2_MappingType type, const OTF2_IdMap *map)
+{
+    (void)type;
+    (void)map;
+    ((local_state *)state)->has_mappings = true;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
+static OTF2_CallbackCode on_clock_offset(void *state, OTF2_TimeStamp time, int64_t offset,
+                                         double deviation)
+{
+    (void)time;
+    (void)deviation;
+    ((local_state *)state)->has_clock_offsets |= offset != 0;
+    return OTF2_CALLBACK_SUCCESS;
+}
+
 static bool load_mappings(reader *self, size_t location)
 {
     OTF2_DefReader *definitions =
@@ -70,6 +94,13 @@ static bool load_mappings(reader *self, size_t location)
     if (!definitions) {
         return false;
     }
+    OTF2_DefReaderCallbacks *callbacks = OTF2_DefReaderCallbacks_New();
+
+    OTF2_DefReaderCallbacks_SetMappingTableCallback(callbacks, on_mapping);
+    OTF2_DefReaderCallbacks_SetClockOffsetCallback(callbacks, on_clock_offset);
+    OTF2_Reader_RegisterDefCallbacks(self->archive, definitions, callbacks,
+                                     &self->locals[location]);
+    OTF2_DefReaderCallbacks_Delete(callbacks);
     bool ok =
         OTF2_Reader_ReadAllLocalDefinitions(self->archive, definitions, &count) == OTF2_SUCCESS;
 
@@ -89,9 +120,9 @@ static bool read_local_definitions(reader *self, rf_trace *trace, size_t locatio
     if (bytes < 0) {
         ok = !self->expects_local_definitions;
     } else {
-        ok = self->has_read_definitions[location] ||
+        ok = self->locals[location].is_read ||
              (rf_otf2_has_ending(path) && load_mappings(self, location));
-        self->has_read_definitions[location] = ok;
+        self->locals[location].is_read = ok;
     }
     if (!ok) {
         rf_input_state when_there = bytes == 0 ? RF_INPUT_EMPTY : RF_INPUT_CUT;
@@ -111,6 +142,9 @@ static bool read_events(reader *self, size_t location, uint64_t count,
     if (!events) {
         return false;
     }
+    /* Even with nothing to apply, looking costs a sixth of the time. */
+    OTF2_EvtReader_ApplyMappingTables(events, self->locals[location].has_mappings);
+    OTF2_EvtReader_ApplyClockOffsets(events, self->locals[location].has_clock_offsets);
     OTF2_Reader_RegisterEvtCallbacks(self->archive, events, self->callbacks, translator);
     bool ok = OTF2_Reader_ReadLocalEvents(self->archive, events, count, records) == OTF2_SUCCESS;
 
@@ -278,7 +312,7 @@ static void select_own_locations(reader *self, rf_trace *trace)
         OTF2_Reader_SelectLocation(self->archive, self->catalog.location_ids[i]);
         free(path);
     }
-    self->has_read_definitions = rf_allocate_zeroed(trace->location_count, sizeof(bool));
+    self->locals = rf_allocate_zeroed(trace->location_count, sizeof *self->locals);
     self->callbacks = rf_otf2_create_callbacks();
     OTF2_Reader_OpenDefFiles(self->archive);
     OTF2_Reader_OpenEvtFiles(self->archive);
