@@ -59,21 +59,6 @@ void rf_print_name(const char *name, size_t width, rf_buffer *out)
     rf_utf8_append_printable(out, rf_span_of(name + rf_utf8_offset(text, length - tail)));
 }
 
-void rf_print_json_text(const char *text, rf_buffer *out)
-{
-    rf_buffer_append_text(out, "\"");
-    for (const char *at = text; *at; at++) {
-        if (*at == '"' || *at == '\\') {
-            rf_buffer_print(out, "\\%c", *at);
-        } else if ((unsigned char)*at < 0x20) {
-            rf_buffer_print(out, "\\u%04x", *at);
-        } else {
-            rf_buffer_append(out, at, 1);
-        }
-    }
-    rf_buffer_append_text(out, "\"");
-}
-
 static void flush_line(rf_buffer *line, FILE *out)
 {
     rf_buffer_append_text(line, "\n");

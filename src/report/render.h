@@ -2,6 +2,7 @@
 #ifndef RF_REPORT_RENDER_H
 #define RF_REPORT_RENDER_H
 
+#include "base/json.h"
 #include "model/table.h"
 
 #include <stdio.h>
@@ -23,8 +24,5 @@ void rf_print_quantity(double value, const char *unit, rf_buffer *out);
 
 /* Appends a name so that it is safe on a terminal, and no longer than `width` unless that is 0. */
 void rf_print_name(const char *name, size_t width, rf_buffer *out);
-
-/* Appends a JSON string, quotes included. */
-void rf_print_json_text(const char *text, rf_buffer *out);
 
 #endif
