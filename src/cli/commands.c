@@ -6,6 +6,8 @@ const rf_command *const rf_commands[] = {
     &rf_command_show,
     &rf_command_info,
     &rf_command_dump,
+    &rf_command_diff,
+    &rf_command_scaling,
     &rf_command_merge,
     &rf_command_convert,
     NULL,

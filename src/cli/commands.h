@@ -8,6 +8,8 @@ extern const rf_command rf_command_summarize;
 extern const rf_command rf_command_show;
 extern const rf_command rf_command_info;
 extern const rf_command rf_command_dump;
+extern const rf_command rf_command_diff;
+extern const rf_command rf_command_scaling;
 extern const rf_command rf_command_merge;
 extern const rf_command rf_command_convert;
 

@@ -101,3 +101,21 @@ bool rf_summary_is_mostly_overhead(const rf_summary *summary, uint32_t region)
 
     return removed > 0 && removed > rf_inclusive_of(&summary->regions, region, 0)->sum;
 }
+
+bool rf_find_metric(const rf_summary *summary, const char *name, size_t *metric, rf_error *error)
+{
+    const rf_metrics *metrics = &summary->profile.metrics;
+    rf_buffer names = {0};
+
+    *metric = name ? rf_metrics_find(metrics, name) : 0;
+    for (size_t i = 0; name && *metric == RF_NONE && i < metrics->count; i++) {
+        *metric = strcasecmp(metrics->items[i].name, name) == 0 ? i : RF_NONE;
+        rf_buffer_print(&names, "%s%s", i > 0 ? ", " : "", metrics->items[i].name);
+    }
+    if (*metric == RF_NONE) {
+        rf_error_set(error, RF_WRONG_USAGE, "the run has no metric '%s'; choose from %s", name,
+                     rf_buffer_text(&names));
+    }
+    rf_buffer_release(&names);
+    return *metric != RF_NONE;
+}

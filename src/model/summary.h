@@ -94,6 +94,9 @@ typedef struct {
 
 void rf_summary_release(rf_summary *summary);
 
+/* By name, in any case of letters; NULL is the first. */
+bool rf_find_metric(const rf_summary *summary, const char *name, size_t *metric, rf_error *error);
+
 /* The sum over all locations and additive regions. */
 double rf_summary_total(const rf_summary *summary, size_t metric);
 

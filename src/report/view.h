@@ -41,7 +41,4 @@ const rf_view *rf_view_find(const char *name, rf_error *error);
 bool rf_view_make(const rf_view *view, const rf_view_request *request, rf_table *table,
                   rf_error *error);
 
-/* By name, in any case of letters; NULL is the first. */
-bool rf_find_metric(const rf_summary *summary, const char *name, size_t *metric, rf_error *error);
-
 #endif

@@ -1,0 +1,167 @@
+#include "cli/commands.h"
+
+#include "analysis/compare.h"
+#include "base/memory.h"
+#include "cli/series_options.h"
+#include "report/comparison_text.h"
+
+#define SEPARATOR "vs"
+
+static const rf_option diff_options[] = {
+    {"check", NULL, "exit with status 3 if there is a regression"},
+    {"base", "RUN", "a run of the side before; may be repeated, and all operands are then after", 0,
+     RF_VALUE_INPUT_PATH},
+    {"view", "VIEW", "print only one table: flat (exclusive) or tree (inclusive)"},
+    {NULL},
+};
+
+typedef struct {
+    rf_series_settings series;
+    const char *view; /* NULL for the screen */
+    double threshold;
+    double least_share;
+    bool is_check;
+} settings;
+
+static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *error)
+{
+    *parsed = (settings){
+        .view = rf_argument(arguments, "view"),
+        .threshold = RF_DEFAULT_THRESHOLD,
+        .least_share = RF_DEFAULT_LEAST_SHARE,
+        .is_check = rf_argument(arguments, "check") != NULL,
+    };
+    if (parsed->view && strcmp(parsed->view, "flat") != 0 && strcmp(parsed->view, "tree") != 0) {
+        return rf_fail_usage(error, "--view cannot be '%s'; choose from flat, tree", parsed->view);
+    }
+    if (!rf_parse_series(arguments, &parsed->series, error)) {
+        return false;
+    }
+    parsed->series.request.allow_partial |= !parsed->is_check;
+    return rf_parse_share(arguments, "threshold", &parsed->threshold, error) &&
+           rf_parse_share(arguments, "min-share", &parsed->least_share, error);
+}
+
+static bool check(const rf_arguments *arguments, rf_error *error)
+{
+    settings parsed;
+
+    return parse(arguments, &parsed, error);
+}
+
+/* Lists the runs before, then those after, in `paths`. */
+static bool split_sides(const rf_arguments *arguments, const char **paths, size_t *count,
+                        size_t *before_count, rf_error *error)
+{
+    size_t separators = 0;
+
+    *count = 0;
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        if (strcmp(arguments->options.items[i].key, "base") == 0) {
+            paths[(*count)++] = arguments->options.items[i].value;
+        }
+    }
+    *before_count = *count;
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        if (strcmp(arguments->operands[i], SEPARATOR) == 0) {
+            *before_count = *count;
+            separators++;
+        } else {
+            paths[(*count)++] = arguments->operands[i];
+        }
+    }
+    if (*before_count == 0 && separators == 0 && *count == 2) {
+        *before_count = 1;
+    }
+    if (separators > 1 || *before_count == 0 || *before_count == *count) {
+        return rf_fail_usage(error, "diff needs two sides: 'diff A B', or 'diff A1 A2 " SEPARATOR
+                                    " B1 B2'");
+    }
+    return true;
+}
+
+static bool print_result(const rf_comparison *comparison, const settings *parsed, FILE *out,
+                         rf_error *error)
+{
+    bool of_paths = parsed->view && strcmp(parsed->view, "tree") == 0;
+    bool is_text = parsed->series.style == RF_STYLE_TEXT;
+
+    if (of_paths && !comparison->nodes) {
+        return rf_fail(
+            error,
+            "a run is a flat profile, so there are no call paths to compare; use --view flat");
+    }
+    if (!parsed->view && is_text) {
+        rf_print_comparison(comparison, parsed->series.top, out);
+        return true;
+    }
+    rf_table table = rf_comparison_table(comparison, of_paths, parsed->series.top, is_text);
+
+    if (is_text && of_paths && comparison->series.has_estimated_run) {
+        fputs("A call tree is estimated from paths of limited depth.\n", out);
+    }
+    rf_render(&table, parsed->series.style, 0, out);
+    rf_table_release(&table);
+    return true;
+}
+
+static bool check_no_regression(const rf_comparison *comparison, rf_error *error)
+{
+    rf_buffer worst = {0};
+
+    if (comparison->regression_count == 0) {
+        return true;
+    }
+    rf_print_worst_regression(comparison, &worst);
+    rf_error_set(error, RF_REGRESSION, "regression: %s", rf_buffer_text(&worst));
+    rf_buffer_release(&worst);
+    return false;
+}
+
+static bool conclude(const rf_call *call, const settings *parsed, rf_comparison *comparison,
+                     rf_error *error)
+{
+    comparison->threshold = parsed->threshold;
+    rf_compare(comparison, parsed->least_share);
+    return print_result(comparison, parsed, call->out, error) &&
+           (!parsed->is_check || check_no_regression(comparison, error));
+}
+
+static bool run(const rf_call *call, rf_error *error)
+{
+    const rf_arguments *arguments = call->arguments;
+    const rf_comm *comm = call->context.comm;
+    const char **paths =
+        rf_allocate(arguments->operand_count + arguments->options.count, sizeof *paths);
+    rf_comparison comparison = {0};
+    settings parsed;
+    bool ok = parse(arguments, &parsed, error) &&
+              split_sides(arguments, paths, &parsed.series.request.input.path_count,
+                          &comparison.before_count, error);
+
+    parsed.series.request.input.paths = paths;
+    ok = ok && rf_gather_runs(&call->context, parsed.series.request, &comparison.series, error) &&
+         rf_comm_agree(comm, !rf_comm_is_first(comm) || conclude(call, &parsed, &comparison, error),
+                       error);
+    rf_comparison_release(&comparison);
+    free(paths);
+    return ok;
+}
+
+const rf_command rf_command_diff = {
+    .name = "diff",
+    .operands = "BEFORE AFTER | BEFORE... vs AFTER...",
+    .summary = "compare two runs, or two sets of repeated runs",
+    .details =
+        "Each operand is a run of its own, in any format. Values are means over the locations.\n"
+        "With several runs on a side, a change must also stand out from their noise.\n",
+    .examples = "rankfold diff old.h5 new.h5\n"
+                "rankfold diff old/run-* vs new/run-* --check --threshold 5%\n"
+                "rankfold diff old.h5 new.h5 --view tree --format csv\n",
+    .option_groups =
+        (const rf_option *const[]){diff_options, rf_regression_options, rf_series_options,
+                                   rf_input_options, rf_analysis_options, NULL},
+    .least_operands = 1,
+    .check = check,
+    .run = run,
+};

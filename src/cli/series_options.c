@@ -1,0 +1,52 @@
+#include "cli/series_options.h"
+
+#include "base/number.h"
+
+const rf_option rf_series_options[] = {
+    {"metric", "NAME", "the metric to compare, instead of the first"},
+    {"format", "STYLE", "text, csv, tsv or json"},
+    {"top", "N|N%", "keep N rows, or those above N percent of the total; the rest become one row"},
+    {"allow-partial", NULL, "accept salvaged runs"},
+    {NULL},
+};
+
+const rf_option rf_regression_options[] = {
+    {"threshold", "N%", "the growth that counts as a regression (10%)"},
+    {"min-share", "N%", "ignore changes below this share of the total (0.5%)"},
+    {NULL},
+};
+
+bool rf_parse_series(const rf_arguments *arguments, rf_series_settings *settings, rf_error *error)
+{
+    const char *style = rf_argument(arguments, "format");
+    const char *top = rf_argument(arguments, "top");
+
+    *settings = (rf_series_settings){
+        .request.metric = rf_argument(arguments, "metric"),
+        .request.allow_partial = rf_argument(arguments, "allow-partial") != NULL,
+    };
+    return rf_parse_input(arguments, &settings->request.input, error) &&
+           rf_parse_analysis(arguments, &settings->request.analysis, error) &&
+           (!style || rf_parse_style(style, &settings->style, error)) &&
+           (!top || rf_parse_top(top, "--top", &settings->top, error));
+}
+
+bool rf_parse_share(const rf_arguments *arguments, const char *option, double *share,
+                    rf_error *error)
+{
+    const char *text = rf_argument(arguments, option);
+    double percent;
+
+    if (!text) {
+        return true;
+    }
+    rf_span number = rf_span_of(text);
+
+    number.length -= rf_span_ends_with(number, "%");
+    if (!rf_parse_real(number, &percent) || percent < 0) {
+        return rf_fail_usage(error, "--%s cannot be '%s'; give a percentage such as 5%%", option,
+                             text);
+    }
+    *share = percent / 100;
+    return true;
+}
