@@ -58,27 +58,57 @@ rf_sample rf_samples_row(const rf_table *samples, size_t row)
     };
 }
 
-static int compare_cells(rf_column_type type, rf_cell a, rf_cell b)
+/* Known before unknown, then bytewise. */
+static int compare_texts(const char *a, const char *b)
 {
-    if (type == RF_COLUMN_TEXT) {
-        return a.text == b.text ? 0 : strcmp(a.text, b.text);
+    if (a == b) {
+        return 0;
     }
-    return RF_COMPARE((uint64_t)a.integer, (uint64_t)b.integer);
+    return *a && *b ? strcmp(a, b) : RF_COMPARE(*a == '\0', *b == '\0');
 }
 
-static int compare_rows(const void *samples, uint32_t a, uint32_t b)
+static int compare_lines(const rf_cell *a, const rf_cell *b)
 {
-    static const size_t keys[] = {
-        RF_SAMPLE_MODULE, RF_SAMPLE_SYMBOL, RF_SAMPLE_EVENT,  RF_SAMPLE_ADDRESS,
-        RF_SAMPLE_FILE,   RF_SAMPLE_LINE,   RF_SAMPLE_SOURCE, RF_SAMPLE_INSTRUCTION,
-    };
+    int order = compare_texts(a[RF_SAMPLE_FILE].text, b[RF_SAMPLE_FILE].text);
+
+    return order != 0 ? order
+                      : RF_COMPARE((uint64_t)a[RF_SAMPLE_LINE].integer,
+                                   (uint64_t)b[RF_SAMPLE_LINE].integer);
+}
+
+static int compare_rows(const void *samples, uint32_t first, uint32_t second)
+{
+    static const size_t names[] = {RF_SAMPLE_MODULE, RF_SAMPLE_SYMBOL, RF_SAMPLE_EVENT};
+    const rf_cell *a = rf_table_row(samples, first);
+    const rf_cell *b = rf_table_row(samples, second);
+    uint64_t address = (uint64_t)a[RF_SAMPLE_ADDRESS].integer;
     int order = 0;
 
-    for (size_t i = 0; order == 0 && i < RF_COUNT_OF(keys); i++) {
-        order = compare_cells(rf_sample_columns[keys[i]].type, rf_table_row(samples, a)[keys[i]],
-                              rf_table_row(samples, b)[keys[i]]);
+    for (size_t i = 0; order == 0 && i < RF_COUNT_OF(names); i++) {
+        order = compare_texts(a[names[i]].text, b[names[i]].text);
     }
-    return order;
+    if (order == 0) {
+        order = RF_COMPARE(address, (uint64_t)b[RF_SAMPLE_ADDRESS].integer);
+    }
+    return order == 0 && address == RF_NO_ADDRESS ? compare_lines(a, b) : order;
+}
+
+/* Where rows disagree, what is kept does not depend on their order. */
+static void absorb(rf_cell *row, const rf_cell *other)
+{
+    uint64_t sum =
+        (uint64_t)row[RF_SAMPLE_COUNT].integer + (uint64_t)other[RF_SAMPLE_COUNT].integer;
+
+    row[RF_SAMPLE_COUNT].integer = (int64_t)sum;
+    if (compare_lines(other, row) < 0) {
+        row[RF_SAMPLE_FILE] = other[RF_SAMPLE_FILE];
+        row[RF_SAMPLE_LINE] = other[RF_SAMPLE_LINE];
+    }
+    for (size_t column = RF_SAMPLE_SOURCE; column <= RF_SAMPLE_INSTRUCTION; column++) {
+        if (compare_texts(other[column].text, row[column].text) < 0) {
+            row[column] = other[column];
+        }
+    }
 }
 
 void rf_samples_sort(rf_table *samples)
@@ -96,10 +126,7 @@ void rf_samples_sort(rf_table *samples)
         const rf_cell *row = rf_table_row(samples, order[i]);
 
         if (i > 0 && compare_rows(samples, order[i - 1], order[i]) == 0) {
-            rf_cell *sum = end - RF_SAMPLE_COLUMN_COUNT + RF_SAMPLE_COUNT;
-
-            sum->integer =
-                (int64_t)((uint64_t)sum->integer + (uint64_t)row[RF_SAMPLE_COUNT].integer);
+            absorb(end - RF_SAMPLE_COLUMN_COUNT, row);
         } else {
             memcpy(end, row, RF_SAMPLE_COLUMN_COUNT * sizeof *row);
             end += RF_SAMPLE_COLUMN_COUNT;

@@ -40,7 +40,10 @@ void rf_samples_add(rf_table *samples, rf_sample sample);
 /* The texts belong to the table. */
 rf_sample rf_samples_row(const rf_table *samples, size_t row);
 
-/* By module, symbol, event and address. Rows that differ only in their count are added up. */
+/*
+ * By module, symbol, event and address, or line if that is unknown. Rows of one place become one,
+ * with the sum of their counts and all that any of them knows.
+ */
 void rf_samples_sort(rf_table *samples);
 
 /* Adds rows packed by rf_table_pack_rows(), and sorts. */
