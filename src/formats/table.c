@@ -1,8 +1,15 @@
 /* The one list of formats. */
 #include "formats/format.h"
 
+#include "formats/callgrind/callgrind.h"
+#include "formats/folded/folded.h"
+#include "formats/hatchet/hatchet.h"
 #include "formats/openmdao/openmdao.h"
+#include "formats/oprofile/oprofile.h"
 #include "formats/otf2/otf2_format.h"
+#include "formats/perf/perf.h"
+#include "formats/pprof/pprof.h"
+#include "formats/speedscope/speedscope.h"
 #include "formats/summary/summary_format.h"
 #include "formats/tau_profile/tau_profile.h"
 #include "formats/tau_trace/tau_trace.h"
@@ -14,6 +21,13 @@ const rf_format *const rf_formats[] = {
     &rf_format_otf2,
     &rf_format_openmdao,
     &rf_format_summary,
+    &rf_format_perf,
+    &rf_format_oprofile,
+    &rf_format_folded,
+    &rf_format_pprof,
+    &rf_format_speedscope,
+    &rf_format_callgrind,
+    &rf_format_hatchet,
     NULL,
 };
 /* clang-format on */

@@ -88,8 +88,9 @@ typedef struct {
     rf_cluster *clusters; /* the largest first */
     size_t cluster_count;
     rf_diagnosis diagnosis; /* partly on the first process */
-    bool complete;       /* false after salvage */
-    const char *command; /* that made it; borrowed, and may be NULL */
+    size_t shown_metric;    /* for outputs that hold one metric, or show one first */
+    bool complete;          /* false after salvage */
+    const char *command;    /* that made it; borrowed, and may be NULL */
 } rf_summary;
 
 void rf_summary_release(rf_summary *summary);
