@@ -4,6 +4,7 @@
 add_executable(rankfold-generate
     generate/main.c
     generate/options.c
+    generate/perf_script.c
     generate/program.c
     generate/support.c
     generate/tau_common.c

@@ -7,6 +7,7 @@
 /* Each writes one run of the program into an empty directory, and exits if it cannot. */
 void write_tau_trace(const struct program *program, const char *directory);
 void write_tau_profile(const struct program *program, const char *directory);
+void write_perf_script(const struct program *program, const char *directory);
 void write_otf2_trace(const struct program *program, const char *directory);
 
 #endif
