@@ -20,6 +20,7 @@ void rf_discovery_release(rf_discovery *discovery)
     free(discovery->chosen.items);
     free(discovery->skipped.items);
     rf_strings_release(&discovery->paths);
+    rf_archives_release(&discovery->archives);
     *discovery = (rf_discovery){0};
 }
 
@@ -97,8 +98,14 @@ static bool add_named_file(finder *self, const char *path, uint64_t bytes, rf_er
 {
     rf_source source = {.path = keep_path(self->result, path), .bytes = bytes};
 
-    if (!identify(self, &source, error)) {
+    bool is_archive = rf_archive_has_name(path);
+
+    if (!is_archive && !identify(self, &source, error)) {
         return false;
+    }
+    if (is_archive || (!source.format && rf_archive_has_start(self->start.bytes))) {
+        rf_archives_add(&self->result->archives, path, bytes);
+        return true;
     }
     if (self->only && source.format != self->only) {
         if (source.format && self->result->request.path_count > 1) {
@@ -236,7 +243,7 @@ static int compare_sources(const void *first, const void *second)
     return strverscmp(a->path, b->path);
 }
 
-static bool find_all(finder *self, rf_error *error)
+static bool add_paths(finder *self, rf_error *error)
 {
     rf_discovery *result = self->result;
 
@@ -253,11 +260,43 @@ static bool find_all(finder *self, rf_error *error)
             return false;
         }
     }
+    return true;
+}
+
+static bool add_unpacked(finder *self, rf_error *error)
+{
+    const rf_archives *archives = &self->result->archives;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < archives->count; i++) {
+        char *directory = rf_archive_run_directory(&archives->items[i]);
+
+        ok = add_directory(self, directory, error);
+        free(directory);
+    }
+    return ok;
+}
+
+static bool sort_found(rf_discovery *result, rf_error *error)
+{
     rf_sort(result->chosen.items, result->chosen.count, sizeof(rf_source), compare_sources);
     rf_sort(result->skipped.items, result->skipped.count, sizeof(rf_source), compare_sources);
     return result->chosen.count > 0 ||
            fail_unknown(result->request.paths[0],
                         "no input is a profile or trace that was asked for", error);
+}
+
+/* Collective. */
+static bool find_all(const rf_context *context, finder *self, rf_error *error)
+{
+    const rf_comm *comm = context->comm;
+    bool is_first = rf_comm_is_first(comm);
+
+    return rf_comm_agree(comm, !is_first || add_paths(self, error), error) &&
+           rf_archives_unpack(context, &self->result->archives, error) &&
+           rf_comm_agree(
+               comm, !is_first || (add_unpacked(self, error) && sort_found(self->result, error)),
+               error);
 }
 
 bool rf_next_format(const rf_source_list *list, rf_sources *files)
@@ -340,10 +379,11 @@ bool rf_discover(const rf_context *context, rf_input_request request, rf_discove
         return false;
     }
     rf_phase(context->log, "discover");
-    bool ok = !rf_comm_is_first(context->comm) || find_all(&self, error);
+    bool ok = find_all(context, &self, error);
 
     rf_content_release(&self.start);
-    if (!rf_comm_agree(context->comm, ok, error)) {
+    if (!ok) {
+        rf_archives_rename_error(&discovery->archives, error);
         return false;
     }
     note_skipped(context->log, discovery);

@@ -3,6 +3,7 @@
 #define RF_PIPELINE_DISCOVER_H
 
 #include "formats/format.h"
+#include "pipeline/archives.h"
 
 typedef struct {
     const char *const *paths; /* directories and files, which together are one run */
@@ -24,9 +25,13 @@ typedef struct {
     rf_source_list chosen;  /* on every process */
     rf_source_list skipped; /* on the first; the format is NULL for a file that none claims */
     rf_strings paths;
+    rf_archives archives; /* the paths of their members are temporary ones */
 } rf_discovery;
 
-/* Collective. The first process lists the directories, and notes what it skips in the log. */
+/*
+ * Collective. The first process lists the directories, unpacks archives, and notes what it skips
+ * in the log. Releasing removes what was unpacked: do so even on failure, after an agreement.
+ */
 bool rf_discover(const rf_context *context, rf_input_request request, rf_discovery *discovery,
                  rf_error *error);
 void rf_discovery_release(rf_discovery *discovery);

@@ -132,8 +132,17 @@ static bool has_values(const rf_profile *profile)
     return false;
 }
 
-bool rf_load_profile(const rf_context *context, const rf_discovery *discovery, rf_summary *summary,
-                     rf_error *error)
+/* Passes `ok` on, making an error speak of archives as the user named them. */
+static bool name_archives(const rf_discovery *discovery, bool ok, rf_error *error)
+{
+    if (!ok) {
+        rf_archives_rename_error(&discovery->archives, error);
+    }
+    return ok;
+}
+
+static bool load_profile(const rf_context *context, const rf_discovery *discovery,
+                         rf_summary *summary, rf_error *error)
 {
     rf_profile *profile = &summary->profile;
     size_t format_count = 0;
@@ -149,6 +158,7 @@ bool rf_load_profile(const rf_context *context, const rf_discovery *discovery, r
         profile->run_name = name_run(discovery, &profile->strings);
     }
     report_absent_receivers(context->comm, discovery->chosen.items, profile);
+    rf_archives_rename_inputs(&discovery->archives, &profile->inputs);
 
     rf_phase(context->log, "unify");
     if (!rf_profile_unify(context->comm, profile, error) ||
@@ -159,6 +169,12 @@ bool rf_load_profile(const rf_context *context, const rf_discovery *discovery, r
     return profile->metrics.count > 0 ||
            rf_fail(error, "%s: holds no measurements; name the run's directory",
                    discovery->request.paths[0]);
+}
+
+bool rf_load_profile(const rf_context *context, const rf_discovery *discovery, rf_summary *summary,
+                     rf_error *error)
+{
+    return name_archives(discovery, load_profile(context, discovery, summary, error), error);
 }
 
 bool rf_discovery_is_trace(const rf_discovery *discovery)
@@ -180,7 +196,9 @@ bool rf_load_trace(const rf_context *context, const rf_discovery *discovery, rf_
                        discovery->request.paths[0]);
     }
     rf_phase(context->log, "open");
-    return open_trace(context, (rf_sources){chosen->items, chosen->count}, trace, error);
+    bool ok = open_trace(context, (rf_sources){chosen->items, chosen->count}, trace, error);
+
+    return name_archives(discovery, ok, error);
 }
 
 bool rf_review_trace(const rf_context *context, const rf_discovery *discovery, rf_trace *trace,
@@ -192,6 +210,7 @@ bool rf_review_trace(const rf_context *context, const rf_discovery *discovery, r
     for (size_t i = 0; i < trace->location_count; i++) {
         has_data |= trace->locations[i].bytes > 0;
     }
+    rf_archives_rename_inputs(&discovery->archives, &trace->inputs);
     rf_gather_inputs(context->comm, &trace->inputs);
     return rf_review_damage(context, &trace->inputs, discovery->request.strict, has_data, complete,
                             error);

@@ -5,6 +5,13 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+static bool check_spares(const char *output, const char *input, rf_error *error)
+{
+    return !rf_path_is_within(input, output) ||
+           rf_fail(error, "%s: writing it would destroy the input %s; choose another output",
+                   output, input);
+}
+
 static bool check_spares_inputs(const char *path, const rf_discovery *inputs, rf_error *error)
 {
     struct stat status;
@@ -16,10 +23,13 @@ static bool check_spares_inputs(const char *path, const rf_discovery *inputs, rf
         const rf_source *source = &inputs->chosen.items[i];
         bool may_hold_it = S_ISDIR(status.st_mode) || source->bytes == (uint64_t)status.st_size;
 
-        if (may_hold_it && rf_path_is_within(source->path, path)) {
-            return rf_fail(error,
-                           "%s: writing it would destroy the input %s; choose another output", path,
-                           source->path);
+        if (may_hold_it && !check_spares(path, source->path, error)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < inputs->archives.count; i++) {
+        if (!check_spares(path, inputs->archives.items[i].path, error)) {
+            return false;
         }
     }
     return true;
