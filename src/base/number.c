@@ -106,8 +106,25 @@ bool rf_parse_index(rf_span text, int32_t *value)
     return true;
 }
 
+static void print_digits(rf_buffer *out, uint64_t value)
+{
+    char text[MOST_DIGITS + 1];
+    size_t start = sizeof text;
+
+    do {
+        text[--start] = (char)('0' + value % 10);
+        value /= 10;
+    } while (value > 0);
+    rf_buffer_append(out, text + start, sizeof text - start);
+}
+
 void rf_print_real(rf_buffer *out, double value)
 {
+    /* The same text as below, many times faster. */
+    if (!signbit(value) && value < 1e15 && value == (double)(int64_t)value) {
+        print_digits(out, (uint64_t)value);
+        return;
+    }
     locale_t previous = uselocale(c_locale());
     char text[32];
 

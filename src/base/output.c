@@ -124,6 +124,14 @@ bool rf_output_commit(rf_output *output, rf_error *error)
     return true;
 }
 
+rf_span rf_output_final_name(const char *temporary)
+{
+    rf_span name = rf_span_of(rf_path_base(temporary));
+    const char *mark = rf_span_find_last(name, RF_OUTPUT_MARK);
+
+    return mark && mark > name.start ? rf_span_between(name.start + 1, mark) : name;
+}
+
 void rf_output_release(rf_output *output)
 {
     rf_error ignored;

@@ -2,7 +2,7 @@
 #ifndef RF_BASE_OUTPUT_H
 #define RF_BASE_OUTPUT_H
 
-#include "base/error.h"
+#include "base/text.h"
 
 /* Part of every temporary name, so that what a killed process left can be recognised. */
 #define RF_OUTPUT_MARK ".rankfold-partial-"
@@ -25,6 +25,9 @@ bool rf_output_begin(rf_output *output, const char *path, rf_output_kind kind, b
                      rf_error *error);
 
 bool rf_output_commit(rf_output *output, rf_error *error);
+
+/* The file name that the output at `temporary` will get. Points into `temporary`. */
+rf_span rf_output_final_name(const char *temporary);
 
 /* Removes the temporary unless it was committed. */
 void rf_output_release(rf_output *output);

@@ -13,7 +13,12 @@ typedef enum {
     RF_UNCLAIMED,
     RF_PREFER_RANK_TRACES,
     RF_PREFER_MERGED_TRACES,
+    RF_PREFER_CUBE_PROFILES, /* profile.cubex */
     RF_PREFER_PROFILES,
+    RF_PREFER_MERGED_PROFILES,
+    RF_PREFER_SNAPSHOTS,
+    RF_PREFER_PACKED_PROFILES,
+    RF_PREFER_CUBE_REPORTS,     /* what Scalasca derives, such as scout.cubex */
     RF_PREFER_PARTIAL_PROFILES, /* such as dumps from the middle of a run */
     RF_PREFER_SUMMARIES,
 } rf_preference;

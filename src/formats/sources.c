@@ -6,7 +6,7 @@
 
 /* Opening a file takes about as long as parsing this much. */
 enum { BYTES_PER_OPEN = 16384 };
-enum { THREADS_PER_CONTEXT = 65536, MOST_RANKS = 1 << 24 };
+enum { MOST_RANKS = 1 << 24 };
 
 size_t rf_sources_location_end(rf_sources sources, size_t first)
 {
@@ -87,6 +87,18 @@ void rf_sources_report_gaps(const rf_context *context, rf_sources sources, const
     }
 }
 
+bool rf_tau_location(int32_t node, int32_t context, int32_t thread, rf_claim *claim)
+{
+    int64_t number = (int64_t)context * RF_TAU_THREADS_PER_CONTEXT + thread;
+
+    if (node < 0 || context < 0 || thread < 0 || node >= MOST_RANKS || number > INT32_MAX) {
+        return false;
+    }
+    claim->rank = node;
+    claim->thread = (int32_t)number;
+    return true;
+}
+
 bool rf_parse_tau_location(rf_span text, rf_claim *claim)
 {
     int32_t numbers[3];
@@ -98,11 +110,5 @@ bool rf_parse_tau_location(rf_span text, rf_claim *claim)
             return false;
         }
     }
-    int64_t thread = (int64_t)numbers[1] * THREADS_PER_CONTEXT + numbers[2];
-    if (text.start || numbers[0] >= MOST_RANKS || thread > INT32_MAX) {
-        return false;
-    }
-    claim->rank = numbers[0];
-    claim->thread = (int32_t)thread;
-    return true;
+    return !text.start && rf_tau_location(numbers[0], numbers[1], numbers[2], claim);
 }

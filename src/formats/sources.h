@@ -22,7 +22,11 @@ void rf_source_report(const rf_source *source, rf_input_state state, const char 
 void rf_sources_report_gaps(const rf_context *context, rf_sources sources, const char *prefix,
                             const char *suffix, rf_inputs *inputs);
 
-/* Parses TAU's NODE.CONTEXT.THREAD. Threads of later contexts are numbered from 65536. */
+/* Threads of TAU's later contexts are numbered from multiples of this. */
+enum { RF_TAU_THREADS_PER_CONTEXT = 65536 };
+
+/* Both set the rank and thread, or are false. The second parses NODE.CONTEXT.THREAD. */
+bool rf_tau_location(int32_t node, int32_t context, int32_t thread, rf_claim *claim);
 bool rf_parse_tau_location(rf_span text, rf_claim *claim);
 
 #endif

@@ -8,16 +8,20 @@
 #include "formats/oprofile/oprofile.h"
 #include "formats/otf2/otf2_format.h"
 #include "formats/perf/perf.h"
+#include "formats/ppk/ppk.h"
 #include "formats/pprof/pprof.h"
 #include "formats/speedscope/speedscope.h"
 #include "formats/summary/summary_format.h"
 #include "formats/tau_profile/tau_profile.h"
 #include "formats/tau_trace/tau_trace.h"
+#include "formats/tau_xml/tau_xml.h"
 
 /* clang-format off */
 const rf_format *const rf_formats[] = {
     &rf_format_tau_trace,
     &rf_format_tau_profile,
+    &rf_format_tau_xml,
+    &rf_format_ppk,
     &rf_format_otf2,
     &rf_format_openmdao,
     &rf_format_summary,

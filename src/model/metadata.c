@@ -27,6 +27,38 @@ const char *rf_metadata_get(const rf_metadata *metadata, const char *key)
     return "";
 }
 
+void rf_metadata_inherit(rf_metadata *metadata, const rf_metadata *common)
+{
+    size_t own_count = metadata->count;
+
+    for (size_t i = 0; i < common->count; i++) {
+        size_t own = 0;
+
+        while (own < own_count && strcmp(metadata->items[own].key, common->items[i].key) != 0) {
+            own++;
+        }
+        if (own == own_count) {
+            rf_metadata_add(metadata, common->items[i].key, common->items[i].value);
+        }
+    }
+}
+
+const char *rf_metadata_take(rf_metadata *metadata, const char *key)
+{
+    const char *value = NULL;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < metadata->count; i++) {
+        if (strcmp(metadata->items[i].key, key) == 0) {
+            value = metadata->items[i].value;
+        } else {
+            metadata->items[kept++] = metadata->items[i];
+        }
+    }
+    metadata->count = kept;
+    return value;
+}
+
 int rf_setting_compare(const void *a, const void *b)
 {
     const rf_setting *first = a;

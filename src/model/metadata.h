@@ -23,6 +23,12 @@ void rf_metadata_add(rf_metadata *metadata, const char *key, const char *value);
 /* The first value of `key`, or "". */
 const char *rf_metadata_get(const rf_metadata *metadata, const char *key);
 
+/* Adds the settings of `common` whose keys `metadata` lacks. */
+void rf_metadata_inherit(rf_metadata *metadata, const rf_metadata *common);
+
+/* Removes every setting of `key`. Returns the last of their values, or NULL. */
+const char *rf_metadata_take(rf_metadata *metadata, const char *key);
+
 /* By key, then value, each pair once. */
 void rf_metadata_sort(rf_metadata *metadata);
 int rf_setting_compare(const void *a, const void *b);

@@ -137,6 +137,14 @@ class Case(unittest.TestCase):
     def show(self, *words, **options):
         return json.loads(self.rankfold("show", *words, "--format", "json", **options).stdout)
 
+    def assert_no_crash(self, path):
+        """The input is read, or refused with a message."""
+        done = subprocess.run(command_line(["show", path]), env=ENVIRONMENT, capture_output=True,
+                              text=True, errors="replace", timeout=600)
+        is_refused = done.returncode == 1 and "rankfold: error:" in done.stderr
+        self.assertTrue(done.returncode == 0 or is_refused, done.stderr)
+        self.assertNotIn("Sanitizer", done.stderr)
+
     def assert_close(self, got, wanted, slack=1e-8):
         """Two dicts have the same keys, and numbers or tuples that agree."""
         self.assertTrue(wanted)

@@ -8,6 +8,7 @@
 /* What the present location's rows say about a region. */
 typedef struct {
     double calls_in_paths;
+    double exclusive_in_paths; /* of all metrics together */
     bool ends_a_path;
     bool starts_a_path;
     bool has_flat_row;
@@ -56,6 +57,16 @@ static double *copy_entry(const rf_tau_paths *paths, size_t entry, uint32_t inde
                   rf_values_width(to) * sizeof(double));
 }
 
+static double exclusive_total(const rf_values *values, size_t entry)
+{
+    double total = 0;
+
+    for (size_t metric = 0; metric < values->metric_count; metric++) {
+        total += rf_values_cells(values, entry)[RF_EXCLUSIVE(metric)];
+    }
+    return total;
+}
+
 static void survey(rf_tau_paths *paths)
 {
     if (paths->use_capacity < paths->profile->regions.count) {
@@ -72,6 +83,7 @@ static void survey(rf_tau_paths *paths)
             region_use *last = &paths->uses[row->region];
 
             last->calls_in_paths += rf_values_cells(paths->measured, entry)[RF_CALLS];
+            last->exclusive_in_paths += exclusive_total(paths->measured, entry);
             last->ends_a_path = true;
             paths->uses[row->first_region].starts_a_path |= row->additive;
             paths->longest = RF_MAX(paths->longest, row->additive ? row->length : 0);
@@ -311,5 +323,80 @@ void rf_tau_paths_build(rf_tau_paths *paths, const rf_tau_row *rows, const rf_va
         copy_tree(paths, &location->tree);
         rf_profile_raise_tree_kind(paths->profile, RF_TREE_EXACT);
     }
+    forget_survey(paths);
+}
+
+/* Whether a flat row has more than its paths. Sampled inputs count no calls. */
+static bool exceeds_paths(const rf_tau_paths *paths, size_t entry)
+{
+    const rf_tau_row *row = &paths->rows[entry];
+    const region_use *use = &paths->uses[row->first_region];
+    double calls = rf_values_cells(paths->measured, entry)[RF_CALLS];
+
+    if (row->region != row->first_region) {
+        return false;
+    }
+    return calls > 0
+               ? calls - use->calls_in_paths > 0.5
+               : (1 - 1e-9) * exclusive_total(paths->measured, entry) > use->exclusive_in_paths;
+}
+
+/* The flat row's inclusive values also count the calls below other roots. */
+static void rebuild_inclusive(const rf_tau_paths *paths, uint32_t region, double *cells)
+{
+    size_t metric_count = paths->measured->metric_count;
+
+    for (size_t metric = 0; metric < metric_count; metric++) {
+        cells[RF_INCLUSIVE(metric)] = cells[RF_EXCLUSIVE(metric)];
+    }
+    for (size_t entry = 0; entry < paths->measured->count; entry++) {
+        const rf_tau_row *row = &paths->rows[entry];
+        const double *child = rf_values_cells(paths->measured, entry);
+        bool is_child = row->length == 2 && row->additive && row->first_region == region;
+
+        for (size_t metric = 0; is_child && metric < metric_count; metric++) {
+            cells[RF_INCLUSIVE(metric)] += child[RF_INCLUSIVE(metric)];
+        }
+    }
+}
+
+static void restore_root(const rf_tau_paths *paths, size_t entry, rf_tree_kind kind,
+                         rf_values *values)
+{
+    const rf_tau_row *row = &paths->rows[entry];
+    const region_use *use = &paths->uses[row->first_region];
+    uint32_t region = use->starts_a_path ? row->first_region : row->region;
+
+    /* An estimated tree need not have all of a region's calls. */
+    if (use->ends_a_path && !use->starts_a_path &&
+        (kind == RF_TREE_ESTIMATED || !exceeds_paths(paths, entry))) {
+        return;
+    }
+    double *cells =
+        copy_entry(paths, entry, rf_tree_child(&paths->profile->tree, RF_NONE, region), values);
+
+    if (use->ends_a_path) {
+        subtract_paths(paths, region, cells);
+    }
+    if (use->ends_a_path || (use->starts_a_path && kind == RF_TREE_ESTIMATED)) {
+        rebuild_inclusive(paths, region, cells);
+    }
+}
+
+void rf_tau_paths_restore(rf_tau_paths *paths, const rf_tau_row *rows, const rf_values *measured,
+                          rf_tree_kind kind, rf_location *location)
+{
+    paths->rows = rows;
+    paths->measured = measured;
+    survey(paths);
+    add_flat_values(paths, &location->flat);
+    for (size_t entry = 0; entry < measured->count; entry++) {
+        if (is_path(&rows[entry])) {
+            copy_entry(paths, entry, rows[entry].node, &location->tree);
+        } else if (is_flat(&rows[entry])) {
+            restore_root(paths, entry, kind, &location->tree);
+        }
+    }
+    rf_profile_raise_tree_kind(paths->profile, kind);
     forget_survey(paths);
 }

@@ -22,4 +22,8 @@ void rf_tau_paths_destroy(rf_tau_paths *paths);
 void rf_tau_paths_build(rf_tau_paths *paths, const rf_tau_row *rows, const rf_values *measured,
                         size_t depth, rf_location *location);
 
+/* The same for rows that rankfold wrote from a tree of that kind, whose paths are all whole. */
+void rf_tau_paths_restore(rf_tau_paths *paths, const rf_tau_row *rows, const rf_values *measured,
+                          rf_tree_kind kind, rf_location *location);
+
 #endif

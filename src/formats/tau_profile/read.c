@@ -5,8 +5,7 @@
 #include "base/stop.h"
 #include "formats/sources.h"
 #include "formats/tau_profile/parse.h"
-
-#define METRIC_FOLDER "MULTI__"
+#include "formats/tau_profile/write.h"
 
 /* One of a location's files: there is one for each metric. */
 typedef struct {
@@ -57,7 +56,7 @@ static rf_claim claim_content(const char *path, rf_span start)
 
 static bool claims_subdirectory(const char *name)
 {
-    return rf_span_starts_with(rf_span_of(name), METRIC_FOLDER);
+    return rf_span_starts_with(rf_span_of(name), RF_TAU_METRIC_FOLDER);
 }
 
 /* The name of the MULTI__ folder that holds the file, or nothing. */
@@ -71,8 +70,8 @@ static rf_span metric_folder_of(const rf_source *source)
     const char *slash = rf_span_find_last(folder, "/");
 
     folder = rf_span_between(slash ? slash + 1 : folder.start, rf_span_end(folder));
-    return source->was_listed && rf_span_starts_with(folder, METRIC_FOLDER) ? folder
-                                                                            : rf_span_of("");
+    return source->was_listed && rf_span_starts_with(folder, RF_TAU_METRIC_FOLDER) ? folder
+                                                                                   : rf_span_of("");
 }
 
 /* Returns whether the location has a file in every metric's folder. */
@@ -274,4 +273,6 @@ const rf_format rf_format_tau_profile = {
     .claim_content = claim_content,
     .claims_subdirectory = claims_subdirectory,
     .read_profile = read_profile,
+    .output_kind = RF_OUTPUT_DIRECTORY,
+    .write_profile = rf_tau_profile_write,
 };

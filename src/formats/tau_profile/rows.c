@@ -65,6 +65,18 @@ static const char *find_arrow(rf_span name, const char *from)
     return NULL;
 }
 
+bool rf_tau_groups_are_additive(rf_span groups)
+{
+    for (rf_span group; rf_span_next_field(&groups, "|", &group);) {
+        group = rf_span_trim(group);
+        if (rf_span_starts_with(group, "TAU_SAMPLE") || rf_span_is(group, "TAU_UNWIND") ||
+            rf_span_is(group, "TAU_PARAM")) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void classify(rf_tau_rows *rows, definition *row, rf_span groups)
 {
     bool may_be_path = rf_span_trim(groups).length == 0;
@@ -72,15 +84,11 @@ static void classify(rf_tau_rows *rows, definition *row, rf_span groups)
     rf_buffer *kept = &rows->scratch;
 
     kept->length = 0;
-    row->additive = true;
+    row->additive = rf_tau_groups_are_additive(groups);
     for (rf_span group; rf_span_next_field(&groups, "|", &group);) {
         group = rf_span_trim(group);
         is_derived |= rf_span_is(group, "TAU_CALLPATH_DERIVED");
         may_be_path |= rf_span_is(group, "TAU_CALLPATH") || rf_span_is(group, "TAU_PHASE");
-        if (rf_span_starts_with(group, "TAU_SAMPLE") || rf_span_is(group, "TAU_UNWIND") ||
-            rf_span_is(group, "TAU_PARAM")) {
-            row->additive = false;
-        }
         if (group.length > 0 && !rf_span_is(group, "TAU_CALLPATH")) {
             rf_buffer_append_text(kept, kept->length > 0 ? "|" : "");
             rf_buffer_append(kept, group.start, group.length);
@@ -253,16 +261,24 @@ static void resolve_present(rf_tau_rows *rows)
 
 void rf_tau_rows_finish(rf_tau_rows *rows, rf_location *location)
 {
-    const rf_metadata *metadata = &location->metadata;
+    rf_metadata *metadata = &location->metadata;
+    const char *tree_mark = rf_metadata_take(metadata, RF_TAU_TREE_MARK);
     int32_t depth;
 
     if (!rf_parse_index(rf_span_of(rf_metadata_get(metadata, "TAU_CALLPATH_DEPTH")), &depth)) {
         depth = 0;
     }
-    location->facts.host = rf_metadata_get(metadata, "Hostname");
+    location->facts.host = rf_metadata_get(metadata, RF_TAU_HOST_KEY);
     location->facts.compensated = strcmp(rf_metadata_get(metadata, "TAU_COMPENSATE"), "on") == 0;
+    location->facts.compensated |= rf_metadata_take(metadata, RF_TAU_OVERHEAD_MARK) != NULL;
+    location->facts.complete &= !rf_metadata_take(metadata, RF_TAU_DAMAGE_MARK);
     resolve_present(rows);
-    rf_tau_paths_build(rows->paths, rows->resolved, &rows->present, (size_t)depth, location);
+    if (tree_mark) {
+        rf_tau_paths_restore(rows->paths, rows->resolved, &rows->present,
+                             rf_tree_kind_from_name(tree_mark), location);
+    } else {
+        rf_tau_paths_build(rows->paths, rows->resolved, &rows->present, (size_t)depth, location);
+    }
 }
 
 size_t rf_tau_choose_time(const char *const *names, size_t count)

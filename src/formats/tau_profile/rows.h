@@ -7,6 +7,14 @@
 
 #include "model/profile.h"
 
+#define RF_TAU_HOST_KEY "Hostname"
+#define RF_TAU_METRIC_KEY "Metric Name"
+
+/* Keys of the metadata by which rankfold's writers keep what TAU's formats have no place for. */
+#define RF_TAU_TREE_MARK "rankfold call tree"
+#define RF_TAU_OVERHEAD_MARK "rankfold overhead correction"
+#define RF_TAU_DAMAGE_MARK "rankfold damage"
+
 typedef struct rf_tau_rows rf_tau_rows;
 
 rf_tau_rows *rf_tau_rows_create(rf_profile *profile);
@@ -14,6 +22,9 @@ void rf_tau_rows_destroy(rf_tau_rows *rows);
 
 /* The id of the row with this name and these groups (joined by |), valid for all locations. */
 uint32_t rf_tau_rows_define(rf_tau_rows *rows, rf_span name, rf_span groups);
+
+/* False for the groups of samples and other rows that repeat time. */
+bool rf_tau_groups_are_additive(rf_span groups);
 
 /* Starts a location. */
 void rf_tau_rows_begin(rf_tau_rows *rows, size_t metric_count);
