@@ -42,6 +42,7 @@ set_target_properties(rankfold_library PROPERTIES OUTPUT_NAME rankfold)
 target_include_directories(rankfold_library PUBLIC include src)
 target_compile_definitions(rankfold_library PUBLIC RANKFOLD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rankfold_library PUBLIC rankfold_dependencies)
+include(cmake/Assets.cmake)
 
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(rankfold ${program_sources})

@@ -4,6 +4,7 @@
 const rf_command *const rf_commands[] = {
     &rf_command_summarize,
     &rf_command_show,
+    &rf_command_report,
     &rf_command_info,
     &rf_command_dump,
     &rf_command_diff,

@@ -6,6 +6,7 @@
 
 extern const rf_command rf_command_summarize;
 extern const rf_command rf_command_show;
+extern const rf_command rf_command_report;
 extern const rf_command rf_command_info;
 extern const rf_command rf_command_dump;
 extern const rf_command rf_command_diff;

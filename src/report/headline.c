@@ -90,6 +90,19 @@ void rf_print_caveats(const rf_summary *summary, FILE *out)
     print_correction(&summary->profile.overhead, out);
 }
 
+char *rf_caveats_text(const rf_summary *summary)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+
+    if (stream) {
+        rf_print_caveats(summary, stream);
+        fclose(stream);
+    }
+    return text ? text : rf_text_copy("Out of memory: the caveats of this run are missing.");
+}
+
 /* Lists the regions that are better left unmeasured, or else those that are mostly overhead. */
 static void print_suspects(const rf_summary *summary, bool is_advice, FILE *out)
 {

@@ -1,0 +1,97 @@
+// What the locations were doing over the course of a traced run.
+
+// Each list goes from the heaviest region to the lightest that is told apart.
+const PROGRAM_COLORS = ['#1f6fae', '#74bdea', '#1a9a7a', '#a5d9c7', '#8d7cc2'];
+const MPI_COLORS = ['#e69f00', '#c9530c', '#f6d58a', '#8a5a14'];
+const OTHER_COLOR = '#9aa3ad';
+
+/** From the bottom up: the program, the regions that have no colour of their own, then MPI. */
+function activityLayers() {
+  const regions = rowsOf('timeline').map((row) => row.region);
+  const bins = numbersOf('timeline_seconds').length / regions.length;
+  const total = sum(numbersOf('timeline_seconds'));
+  const rest = {region: NONE, color: OTHER_COLOR, seconds: new Array(bins).fill(0)};
+  /** @type {(typeof rest)[][]} */
+  const [program, mpi] = [[], []];
+  regions.forEach((region, position) => {
+    const seconds = numbersOf('timeline_seconds').slice(position * bins, (position + 1) * bins);
+    const isMpi = NAMES[region]?.family === MPI_FAMILY;
+    const color = isMpi ? MPI_COLORS[mpi.length] : PROGRAM_COLORS[program.length];
+    if (region !== NONE && color && sum(seconds) > 0.002 * total) {
+      (isMpi ? mpi : program).push({region, color, seconds});
+    } else {
+      seconds.forEach((value, bin) => (rest.seconds[bin] += value));
+    }
+  });
+  return [...program, ...(sum(rest.seconds) > 0 ? [rest] : []), ...mpi];
+}
+
+function addActivity() {
+  if (numbersOf('timeline_seconds').length === 0) {
+    return;
+  }
+  const layers = activityLayers();
+  const [step] = numbersOf('timeline_step');
+  const bins = layers[0].seconds.length;
+  const whole = step * RUN.locations;
+  const edges = range(bins + 1);
+  // The taller stacks are painted first. The last edge repeats the last bin, to close its step.
+  const stacks = layers.map((_, top) =>
+    edges.map(
+      (edge) =>
+        (100 *
+          sum(layers.slice(0, top + 1).map(({seconds}) => seconds[Math.min(edge, bins - 1)]))) /
+        whole,
+    ),
+  );
+  const paths = uPlot.paths.stepped?.({align: 1});
+  const fills = layers.map(({color}) => ({fill: color, width: 0, paths, points: {show: false}}));
+  const label = (/** @type {number} */ region) => NAMES[region]?.label ?? 'other regions';
+  const plot = chart(
+    {
+      series: [{}, ...fills.reverse()],
+      scales: {x: {time: false}, y: {range: [0, 100]}},
+      cursor: {
+        y: false,
+        points: {show: false},
+        dataIdx: (self) =>
+          Math.max(
+            0,
+            Math.min(bins - 1, Math.floor(self.posToVal(self.cursor.left ?? 0, 'x') / step)),
+          ),
+      },
+      axes: [
+        {
+          ...chartAxis('time since the start', (value) => formatQuantity(value, 's')),
+          space: 80,
+          size: 34,
+        },
+        chartAxis(`share of ${locationNoun()}s`, (value) => `${value}%`),
+      ],
+    },
+    [edges.map((edge) => edge * step), ...stacks.reverse()],
+    (bin) => [
+      `${formatQuantity(bin * step, 's')} to ${formatQuantity((bin + 1) * step, 's')}`,
+      ...layers
+        .map(
+          ({region, seconds}) =>
+            seconds[bin] > 0.001 * whole && `${formatShare(seconds[bin], whole)} ${label(region)}`,
+        )
+        .reverse(),
+    ],
+  );
+  addSection(
+    'activity',
+    'Activity',
+    `Which region the ${locationNoun()}s were in, in steps of ${formatQuantity(step, 's')}. ` +
+      'Drag to zoom; double-click to zoom out.',
+    plot,
+    h(
+      'div',
+      {class: 'legend'},
+      layers.map(({region, color}) =>
+        region === NONE ? h('span', {}, swatch(color), label(region)) : regionButton(region, color),
+      ),
+    ),
+  );
+}

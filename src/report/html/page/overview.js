@@ -1,0 +1,109 @@
+// What to know in the first minute: facts, caveats, findings and efficiencies.
+
+const EFFICIENCIES = [
+  ['Parallel efficiency', 'The share of time spent outside MPI: the product of the next two'],
+  ['Load balance', 'Mean over largest time outside MPI'],
+  ['Communication efficiency', 'Largest time outside MPI over the run time'],
+];
+
+function addFacts() {
+  find('main').append(
+    h(
+      'div',
+      {class: 'facts'},
+      rowsOf('facts').map((fact) => h('span', {}, h('b', {}, fact.value), ` ${fact.label}`)),
+    ),
+    ...notesOf('caveats').map((text) => h('p', {class: 'caveat'}, text)),
+  );
+}
+
+/** @param {Row} finding */
+function findingItem({text, seconds, region}) {
+  return h(
+    'li',
+    {},
+    h('span', {class: 'gain warm'}, formatQuantity(seconds, 's'), h('small', {}, 'to gain')),
+    region === NONE
+      ? h('span', {}, text)
+      : h('button', {click: () => chosenRegion.set(region)}, text),
+  );
+}
+
+/**
+ * @param {number} value
+ * @param {number} index
+ */
+function gauge(value, index) {
+  const [name, meaning] = EFFICIENCIES[index];
+  return h(
+    'div',
+    {class: 'gauge'},
+    h('div', {}, name, h('b', {}, formatShare(value, 1))),
+    track([value, value < 0.8 ? 'var(--more)' : 'var(--less)']),
+    h('p', {class: 'note'}, meaning),
+  );
+}
+
+function heaviestRegions() {
+  return live([chosenMetric], () => {
+    const {name, total} = METRICS[chosenMetric.value];
+    const rows = regionRows()
+      .filter((row) => NAMES[row.region].additive && row.exclusive > 0)
+      .sort((a, b) => b.exclusive - a.exclusive)
+      .slice(0, 4);
+    return [
+      h('h3', {}, `Largest shares of ${name}`),
+      barList(
+        rows.map((row) => ({
+          label: regionButton(row.region),
+          value: row.exclusive,
+          text: formatShare(row.exclusive, total),
+        })),
+        total,
+        'var(--less)',
+      ),
+    ];
+  });
+}
+
+/**
+ * A table of texts, folded away until it is asked for.
+ * @param {string} heading
+ * @param {string} key
+ */
+function foldedTable(heading, key) {
+  const rows = rowsOf(key);
+  const columns = columnsOf(key).map(({name}) => textColumn(headingOf(name), name, 'text wrap'));
+  return (
+    rows.length > 0 &&
+    h(
+      'details',
+      {},
+      h('summary', {}, `${heading} (${rows.length})`),
+      new SortableTable().show(columns, rows),
+    )
+  );
+}
+
+function addOverview() {
+  if (!RUN) {
+    return;
+  }
+  const findings = rowsOf('findings');
+  const efficiency = numbersOf('efficiency');
+  addSection(
+    'overview',
+    findings.length > 0 ? 'Findings' : 'Overview',
+    '',
+    h(
+      'div',
+      {class: 'overview'},
+      findings.length > 0
+        ? h('ol', {class: 'findings'}, findings.map(findingItem))
+        : h('div', {class: 'findings'}, heaviestRegions()),
+      efficiency.length > 0 && h('div', {class: 'gauges'}, efficiency.map(gauge)),
+    ),
+    foldedTable('Damaged files', 'damage'),
+    foldedTable('Recorded settings', 'metadata'),
+  );
+}

@@ -1,0 +1,30 @@
+/* Any table as a section of a page: sortable, and below a line chart if it names the columns. */
+#ifndef RF_REPORT_HTML_PANEL_H
+#define RF_REPORT_HTML_PANEL_H
+
+#include "report/html/page.h"
+
+typedef enum {
+    RF_AXES_LINEAR,
+    RF_AXES_LOGARITHMIC,
+} rf_axes;
+
+/* Only the heading and the table are needed. The other texts but `description` name columns. */
+typedef struct {
+    const char *heading;
+    const char *description;
+    const rf_table *table;
+    const char *x;         /* numbers; or texts, such as commits, which keep the rows' order */
+    const char *y;         /* without `x` and `y` there is no chart */
+    const char *reference; /* a dashed line beside `y`, such as the ideal or a fit */
+    const char *series;    /* a line for each value of this column; the first few are drawn */
+    rf_axes axes;
+} rf_panel;
+
+void rf_page_add_panel(rf_page *page, const rf_panel *panel);
+
+/* A page of one panel. `path` is an empty file, such as the temporary of an rf_target. */
+bool rf_write_table_page(const char *title, const rf_panel *panel, const char *path,
+                         rf_error *error);
+
+#endif

@@ -1,0 +1,42 @@
+/*
+ * The parts of a run's report. All are collective; only the first process's page is whole.
+ * Each holds to a budget, so that no run makes a page of more than 10 MB.
+ */
+#ifndef RF_REPORT_HTML_SECTIONS_H
+#define RF_REPORT_HTML_SECTIONS_H
+
+#include "report/html/names.h"
+#include "report/html/page.h"
+#include "report/html/run_page.h"
+
+/* Further clusters are shown as one. */
+enum { RF_REPORT_CLUSTERS = 16 };
+
+typedef struct {
+    const rf_comm *comm;
+    const rf_summary *summary;
+    const rf_report_options *options;
+    rf_page page;
+    rf_page_names names;
+
+    size_t *metrics; /* those that the page offers */
+    size_t metric_count;
+    uint32_t *regions; /* those of the table, the most important first */
+    size_t region_count;
+} rf_report;
+
+void rf_report_overview(rf_report *report);
+void rf_report_regions(rf_report *report); /* chooses report->regions */
+void rf_report_tree(rf_report *report);
+void rf_report_ranks(rf_report *report);
+void rf_report_messages(rf_report *report);
+void rf_report_diagnosis(rf_report *report);
+void rf_report_samples(rf_report *report);
+
+/* The inclusive or exclusive cell of each metric, with room for one more. The caller frees them. */
+size_t *rf_report_cells(const rf_report *report, bool is_inclusive);
+
+/* The first `count` of report->regions as slots of an rf_grouping. The caller frees them. */
+uint32_t *rf_report_region_slots(const rf_report *report, size_t count);
+
+#endif

@@ -1,0 +1,28 @@
+/* Flame graphs and icicles as SVG files. Nothing here communicates. */
+#ifndef RF_REPORT_SVG_FLAME_H
+#define RF_REPORT_SVG_FLAME_H
+
+#include "model/summary.h"
+
+typedef struct {
+    const char *title;
+    const char *subtitle; /* what the widths mean */
+    const char *caveats;  /* lines to print below it; may be NULL */
+    const char *unit;
+    bool is_icicle; /* the roots are at the top */
+    const rf_regions *regions;
+    const rf_tree *tree;
+
+    /* Exclusive values by node; NaN is nothing. With `before`, colours show the change. */
+    const double *values;
+    const double *before;
+} rf_flame;
+
+/* `path` is an empty file, such as the temporary of an rf_target. */
+bool rf_write_flame(const rf_flame *flame, const char *path, rf_error *error);
+
+/* The same for one metric of a run, on the first process. `title` may be NULL. */
+bool rf_write_run_flame(const rf_summary *summary, size_t metric, const char *title, bool is_icicle,
+                        const char *path, rf_error *error);
+
+#endif
