@@ -20,11 +20,25 @@ static bool refuse(const rf_context *context, rf_sources sources, rf_trace *trac
                    sources.items[0].path);
 }
 
+static bool refuse_to_write(const rf_context *context, rf_trace *trace, const char *path,
+                            rf_account *account, rf_error *error)
+{
+    (void)context;
+    (void)trace;
+    (void)account;
+    return rf_fail(error,
+                   "%s: this rankfold was built without OTF2; rebuild it with "
+                   "-DRANKFOLD_WITH_OTF2=ON, or choose another format with --to",
+                   path);
+}
+
 const rf_format rf_format_otf2 = {
     .name = "otf2",
     .description = "OTF2 trace (not in this build)",
     .claim_name = claim_name,
     .open_trace = refuse,
+    .output_kind = RF_OUTPUT_DIRECTORY,
+    .write_trace = refuse_to_write,
 };
 
 #endif

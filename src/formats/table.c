@@ -2,12 +2,14 @@
 #include "formats/format.h"
 
 #include "formats/callgrind/callgrind.h"
+#include "formats/chrome/chrome.h"
 #include "formats/folded/folded.h"
 #include "formats/hatchet/hatchet.h"
 #include "formats/openmdao/openmdao.h"
 #include "formats/oprofile/oprofile.h"
 #include "formats/otf2/otf2_format.h"
 #include "formats/perf/perf.h"
+#include "formats/perfetto/perfetto.h"
 #include "formats/ppk/ppk.h"
 #include "formats/pprof/pprof.h"
 #include "formats/speedscope/speedscope.h"
@@ -32,6 +34,8 @@ const rf_format *const rf_formats[] = {
     &rf_format_speedscope,
     &rf_format_callgrind,
     &rf_format_hatchet,
+    &rf_format_perfetto,
+    &rf_format_chrome,
     NULL,
 };
 /* clang-format on */

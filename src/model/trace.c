@@ -6,6 +6,17 @@
 #include <float.h>
 #include <math.h>
 
+const char *rf_location_kind_name(rf_location_kind kind)
+{
+    static const char *const names[] = {
+        [RF_LOCATION_THREAD] = "Thread",
+        [RF_LOCATION_GPU_STREAM] = "GPU stream",
+        [RF_LOCATION_METRICS] = "Metrics",
+    };
+
+    return names[kind];
+}
+
 static void unwrap(rf_trace *trace)
 {
     rf_trace *source = trace->source;

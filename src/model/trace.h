@@ -17,6 +17,9 @@ typedef enum {
     RF_LOCATION_METRICS, /* only a source of readings */
 } rf_location_kind;
 
+/* Such as "Thread". */
+const char *rf_location_kind_name(rf_location_kind kind);
+
 /* The strings belong to the trace. */
 typedef struct {
     int32_t rank;

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "formats/otf2/read.h"
+#include "formats/otf2/write.h"
 
 #include <stdlib.h>
 
@@ -29,4 +30,7 @@ const rf_format rf_format_otf2 = {
     .description = "OTF2 traces, from Score-P, EZTrace, TAU and others: NAME.otf2",
     .claim_name = claim_name,
     .open_trace = rf_otf2_open_trace,
+    .output_kind = RF_OUTPUT_DIRECTORY,
+    .write_trace = rf_otf2_write_trace,
+    .writes_file = rf_otf2_writes_file,
 };

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
+#include "formats/otf2/paradigms.h"
 
 void rf_otf2_catalog_release(rf_otf2_catalog *catalog)
 {
@@ -133,21 +134,6 @@ static void resolve_locations(rf_otf2_catalog *catalog, rf_trace *trace)
     free(order);
 }
 
-static const char *paradigm_name(OTF2_Paradigm paradigm)
-{
-    static const char *const names[] = {
-        [OTF2_PARADIGM_USER] = "USER",         [OTF2_PARADIGM_COMPILER] = "COMPILER",
-        [OTF2_PARADIGM_OPENMP] = "OPENMP",     [OTF2_PARADIGM_MPI] = "MPI",
-        [OTF2_PARADIGM_CUDA] = "CUDA",         [OTF2_PARADIGM_MEASUREMENT_SYSTEM] = "MEASUREMENT",
-        [OTF2_PARADIGM_PTHREAD] = "PTHREAD",   [OTF2_PARADIGM_SHMEM] = "SHMEM",
-        [OTF2_PARADIGM_OPENACC] = "OPENACC",   [OTF2_PARADIGM_OPENCL] = "OPENCL",
-        [OTF2_PARADIGM_SAMPLING] = "SAMPLING", [OTF2_PARADIGM_HIP] = "HIP",
-        [OTF2_PARADIGM_KOKKOS] = "KOKKOS",
-    };
-
-    return paradigm < RF_COUNT_OF(names) && names[paradigm] ? names[paradigm] : "";
-}
-
 /* A named group of regions, as TAU writes, says more than the paradigm. */
 static const char **find_group_names(const rf_otf2_definitions *all)
 {
@@ -176,7 +162,7 @@ static uint32_t add_region(const rf_otf2_definitions *all, const rf_otf2_region 
     if (rf_span_starts_with(name, "MPI_")) {
         group = "MPI"; /* EZTrace calls these the user's */
     } else if (!group || !*group) {
-        group = paradigm_name(defined->paradigm);
+        group = rf_otf2_paradigm_name(defined->paradigm);
     }
     rf_regions_set_group(regions, region, rf_span_of(group));
     rf_regions_set_source(regions, region, rf_span_of(rf_otf2_string(all, defined->file)),

@@ -1,0 +1,43 @@
+/* An OTF2 archive that all processes write together, in bounded memory. */
+#ifndef RF_FORMATS_OTF2_ARCHIVE_H
+#define RF_FORMATS_OTF2_ARCHIVE_H
+
+#include "parallel/comm.h"
+
+#include <otf2/otf2.h>
+
+#define RF_OTF2_ARCHIVE_NAME "traces"
+
+/* It must not move while it is open. */
+typedef struct {
+    OTF2_Archive *handle;
+    const rf_comm *comm;
+    const char *directory;
+    OTF2_ErrorCode fault; /* the first */
+} rf_otf2_archive;
+
+/* Collective. Close the archive even on failure. The size of definition chunks is set later. */
+bool rf_otf2_archive_open(rf_otf2_archive *archive, const rf_comm *comm, const char *directory,
+                          rf_error *error);
+
+/* Takes the result of a call to libotf2. */
+static inline void rf_otf2_check(rf_otf2_archive *archive, OTF2_ErrorCode result)
+{
+    if (result != OTF2_SUCCESS && archive->fault == OTF2_SUCCESS) {
+        archive->fault = result;
+    }
+}
+
+/* NULL on a fault. */
+OTF2_EvtWriter *rf_otf2_open_events(rf_otf2_archive *archive, OTF2_LocationRef location);
+
+/* Takes NULL too. Returns the number of records. */
+uint64_t rf_otf2_close_events(rf_otf2_archive *archive, OTF2_EvtWriter *records);
+
+/* False if any call has failed on this process. */
+bool rf_otf2_archive_is_sound(const rf_otf2_archive *archive, rf_error *error);
+
+/* Collective. False unless `ok`. The caller agrees on the result. */
+bool rf_otf2_archive_close(rf_otf2_archive *archive, bool ok, rf_error *error);
+
+#endif

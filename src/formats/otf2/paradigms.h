@@ -1,0 +1,18 @@
+/* Between a region's group and name, and OTF2's paradigms and roles. */
+#ifndef RF_FORMATS_OTF2_PARADIGMS_H
+#define RF_FORMATS_OTF2_PARADIGMS_H
+
+#include "model/regions.h"
+
+#include <otf2/otf2.h>
+
+/* The group of its regions; "" if it has none. */
+const char *rf_otf2_paradigm_name(OTF2_Paradigm paradigm);
+
+/* False unless it is a kind of parallelism, which an archive must define. */
+bool rf_otf2_find_paradigm_class(OTF2_Paradigm paradigm, OTF2_ParadigmClass *class);
+
+OTF2_Paradigm rf_otf2_paradigm_of(const rf_region *region);
+OTF2_RegionRole rf_otf2_role_of(const rf_region *region);
+
+#endif

@@ -1,0 +1,12 @@
+/* Writes a trace as an OTF2 archive: each process its own locations, the first the definitions. */
+#ifndef RF_FORMATS_OTF2_WRITE_H
+#define RF_FORMATS_OTF2_WRITE_H
+
+#include "formats/format.h"
+
+/* As rf_format describes them. */
+bool rf_otf2_write_trace(const rf_context *context, rf_trace *trace, const char *path,
+                         rf_account *account, rf_error *error);
+bool rf_otf2_writes_file(const char *name);
+
+#endif

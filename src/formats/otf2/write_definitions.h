@@ -1,0 +1,17 @@
+/* The global definitions of an archive, laid out as Score-P's are. */
+#ifndef RF_FORMATS_OTF2_WRITE_DEFINITIONS_H
+#define RF_FORMATS_OTF2_WRITE_DEFINITIONS_H
+
+#include "formats/otf2/write_events.h"
+
+/*
+ * Collective. `usage` is that of all processes, and `record_counts` that of the own locations.
+ * Only communicators in use are defined, in their order. Faults are left in the archive.
+ */
+void rf_otf2_write_definitions(rf_otf2_archive *archive, const rf_trace *trace,
+                               const rf_otf2_usage *usage, const uint64_t *record_counts);
+
+/* A bound on the size of any one definition that this process can foresee. */
+uint64_t rf_otf2_longest_definition(rf_trace *trace, const rf_otf2_usage *usage);
+
+#endif

@@ -1,0 +1,349 @@
+#include "formats/perfetto/perfetto.h"
+
+#include "base/deflate.h"
+#include "base/memory.h"
+#include "formats/perfetto/wire.h"
+#include "formats/tracks.h"
+
+/* No packet is longer, apart from its texts. */
+enum { PACKET_BYTES = 160 };
+
+/* Perfetto asks that no compressed packet exceed 512 KB. */
+enum { MOST_BYTES_TO_COMPRESS = 500000 };
+
+/* A browser gives the viewer 2 GB. */
+enum { MOST_EVENTS = 20000000 };
+
+/* Interned ids start at 1. An instant is named by its event's kind, and regions follow those. */
+enum { FIRST_REGION_NAME = RF_EVENT_REMOTE_RECEIVE + 1 };
+enum { PEER = 1, TAG, BYTES, ORIGIN };
+
+/* A location has a track for itself, one for its rank, and one for each counter. */
+enum { THREAD_TRACK = 1, PROCESS_TRACK, FIRST_COUNTER_TRACK };
+
+/* Each location is a sequence of packets, with its own interned names. */
+typedef struct {
+    rf_tracks tracks;
+    uint32_t sequence;
+    uint32_t *categories; /* by region; 0 for none */
+
+    /* The sequence that last described each. */
+    uint32_t *region_sequences;
+    uint32_t *category_sequences;
+    uint32_t *counter_sequences;
+
+    rf_deflater *deflater;
+    rf_buffer compressed;
+    rf_buffer packed;
+} encoder;
+
+static uint8_t *make_room(rf_buffer *out, size_t bytes)
+{
+    return rf_buffer_extend(out, bytes);
+}
+
+static void give_back_room(rf_buffer *out, const uint8_t *end)
+{
+    out->length = (size_t)((const char *)end - out->data);
+}
+
+static uint64_t track_of(const encoder *self, uint64_t track)
+{
+    return self->tracks.location * (self->tracks.trace->counters.count + PROCESS_TRACK) + track;
+}
+
+/* For a packet that is not an event. Returns where its content starts. */
+static uint8_t *open_packet(encoder *self, size_t text_bytes)
+{
+    return open_message(make_room(&self->tracks.out, PACKET_BYTES + text_bytes), TRACE_PACKET);
+}
+
+static void close_packet(encoder *self, uint8_t *packet, uint8_t *at)
+{
+    at = put_number(at, PACKET_SEQUENCE, self->sequence);
+    give_back_room(&self->tracks.out, close_message(packet, at));
+}
+
+static void intern(encoder *self, unsigned table, uint64_t id, const char *text)
+{
+    uint8_t *packet = open_packet(self, strlen(text));
+    uint8_t *data = open_message(put_number(packet, PACKET_FLAGS, NEEDS_STATE), PACKET_INTERNED);
+    uint8_t *entry = open_message(data, table);
+    uint8_t *at = put_bytes(put_number(entry, ENTRY_ID, id), ENTRY_TEXT, rf_span_of(text));
+
+    close_packet(self, packet, close_message(data, close_message(entry, at)));
+}
+
+static void start_sequence(encoder *self)
+{
+    uint8_t *packet = open_packet(self, 0);
+    uint8_t *defaults =
+        open_message(put_number(packet, PACKET_FLAGS, CLEARS_STATE), PACKET_DEFAULTS);
+    uint8_t *of_events = open_message(defaults, DEFAULTS_OF_EVENTS);
+    uint8_t *at = put_number(of_events, EVENT_TRACK, track_of(self, THREAD_TRACK));
+
+    close_packet(self, packet, close_message(defaults, close_message(of_events, at)));
+    for (unsigned kind = RF_EVENT_SEND; kind < FIRST_REGION_NAME; kind++) {
+        intern(self, INTERNED_EVENT_NAME, kind, rf_event_kind_name((rf_event_kind)kind));
+    }
+    intern(self, INTERNED_ANNOTATION_NAME, PEER, "peer");
+    intern(self, INTERNED_ANNOTATION_NAME, TAG, "tag");
+    intern(self, INTERNED_ANNOTATION_NAME, BYTES, "bytes");
+    intern(self, INTERNED_ANNOTATION_NAME, ORIGIN, "rank");
+}
+
+static void describe_thread(encoder *self)
+{
+    char *name = rf_tracks_thread_name(&self->tracks);
+    uint8_t *packet = open_packet(self, strlen(name));
+    uint8_t *track = open_message(packet, PACKET_TRACK);
+    uint8_t *thread =
+        open_message(put_number(track, TRACK_UUID, track_of(self, THREAD_TRACK)), TRACK_THREAD);
+    uint8_t *at = put_number(thread, PROCESS_ID, rf_tracks_process_id(&self->tracks));
+
+    at = put_number(at, THREAD_ID, rf_tracks_thread_id(&self->tracks));
+    at = put_bytes(at, THREAD_NAME, rf_span_of(name));
+    close_packet(self, packet, close_message(track, close_message(thread, at)));
+    free(name);
+}
+
+static void describe_process(encoder *self)
+{
+    char *name = rf_tracks_process_name(&self->tracks);
+    uint8_t *packet = open_packet(self, strlen(name));
+    uint8_t *track = open_message(packet, PACKET_TRACK);
+    uint8_t *process =
+        open_message(put_number(track, TRACK_UUID, track_of(self, PROCESS_TRACK)), TRACK_PROCESS);
+    uint8_t *at = put_number(process, PROCESS_ID, rf_tracks_process_id(&self->tracks));
+
+    at = put_bytes(at, PROCESS_NAME, rf_span_of(name));
+    close_packet(self, packet, close_message(track, close_message(process, at)));
+    free(name);
+}
+
+static void describe_counter(encoder *self, uint32_t id)
+{
+    const rf_metric *metric = &self->tracks.trace->counters.items[id];
+    uint8_t *packet = open_packet(self, strlen(metric->name) + strlen(metric->unit));
+    uint8_t *track = open_message(packet, PACKET_TRACK);
+    uint8_t *at = put_number(track, TRACK_UUID, track_of(self, FIRST_COUNTER_TRACK + id));
+
+    at = put_number(at, TRACK_PARENT, track_of(self, THREAD_TRACK));
+    at = put_bytes(at, TRACK_NAME, rf_span_of(metric->name));
+    uint8_t *counter = open_message(at, TRACK_COUNTER);
+
+    at = *metric->unit ? put_bytes(counter, COUNTER_UNIT, rf_span_of(metric->unit)) : counter;
+    close_packet(self, packet, close_message(track, close_message(counter, at)));
+    self->counter_sequences[id] = self->sequence;
+}
+
+static void describe_region(encoder *self, uint32_t id)
+{
+    const rf_region *region = &self->tracks.trace->regions.items[id];
+    uint32_t category = self->categories[id];
+
+    intern(self, INTERNED_EVENT_NAME, FIRST_REGION_NAME + id, region->name);
+    self->region_sequences[id] = self->sequence;
+    if (category > 0 && self->category_sequences[category] != self->sequence) {
+        intern(self, INTERNED_CATEGORY, category, region->group);
+        self->category_sequences[category] = self->sequence;
+    }
+}
+
+static bool is_reading(const rf_event *event)
+{
+    return event->kind == RF_EVENT_COUNTER || event->kind == RF_EVENT_USER_EVENT;
+}
+
+static void describe_what_is_new(encoder *self, const rf_event *events, size_t count)
+{
+    for (const rf_event *event = events; event < events + count; event++) {
+        if (event->kind <= RF_EVENT_LEAVE) {
+            if (self->region_sequences[event->id] != self->sequence) {
+                describe_region(self, event->id);
+            }
+        } else if (is_reading(event) && self->counter_sequences[event->id] != self->sequence) {
+            describe_counter(self, event->id);
+        }
+    }
+}
+
+static inline uint8_t *put_enter(const encoder *self, uint8_t *at, uint32_t region)
+{
+    at = put_number(put_number(at, EVENT_TYPE, TYPE_BEGIN), EVENT_NAME, FIRST_REGION_NAME + region);
+    return self->categories[region] > 0 ? put_number(at, EVENT_CATEGORY, self->categories[region])
+                                        : at;
+}
+
+static uint8_t *put_annotation(uint8_t *at, unsigned name, unsigned field, uint64_t value)
+{
+    uint8_t *annotation = open_message(at, EVENT_ANNOTATION);
+
+    at = put_number(put_number(annotation, ANNOTATION_NAME, name), field, value);
+    return close_message(annotation, at);
+}
+
+/* A receive does not mark its flow as ending: the viewer would drop one that a skewed clock puts
+ * before its send. */
+static uint8_t *put_message(encoder *self, uint8_t *at, const rf_event *event)
+{
+    at = put_number(put_number(at, EVENT_TYPE, TYPE_INSTANT), EVENT_NAME, event->kind);
+    at = put_annotation(at, PEER, ANNOTATION_SIGNED, (uint64_t)(int64_t)event->message.peer);
+    at = put_annotation(at, TAG, ANNOTATION_UNSIGNED, event->message.tag);
+    at = put_annotation(at, BYTES, ANNOTATION_UNSIGNED, event->message.bytes);
+    return rf_is_message(event)
+               ? put_eight_bytes(at, EVENT_FLOW, rf_tracks_flow_id(&self->tracks, event))
+               : put_annotation(at, ORIGIN, ANNOTATION_UNSIGNED, event->id);
+}
+
+static uint8_t *put_reading(const encoder *self, uint8_t *at, const rf_event *event)
+{
+    uint64_t bits;
+
+    at = put_number(at, EVENT_TYPE, TYPE_COUNTER);
+    at = put_number(at, EVENT_TRACK, track_of(self, FIRST_COUNTER_TRACK + event->id));
+    if (event->reading.is_integer) {
+        return put_number(at, EVENT_INTEGER, (uint64_t)event->reading.integer);
+    }
+    memcpy(&bits, &event->reading.value, sizeof bits);
+    return put_eight_bytes(at, EVENT_REAL, bits);
+}
+
+static inline uint8_t *put_event(encoder *self, uint8_t *at, const rf_event *event)
+{
+    uint8_t *packet = open_message(at, TRACE_PACKET);
+
+    at = put_number(packet, PACKET_TIME, rf_trace_nanoseconds(self->tracks.trace, event->time));
+    at = put_number(at, PACKET_SEQUENCE, self->sequence);
+    at = put_number(at, PACKET_FLAGS, NEEDS_STATE);
+    uint8_t *content = open_message(at, PACKET_EVENT);
+
+    if (event->kind == RF_EVENT_ENTER) {
+        at = put_enter(self, content, event->id);
+    } else if (event->kind == RF_EVENT_LEAVE) {
+        at = put_number(content, EVENT_TYPE, TYPE_END);
+    } else {
+        at = is_reading(event) ? put_reading(self, content, event)
+                               : put_message(self, content, event);
+    }
+    return close_message(packet, close_message(content, at));
+}
+
+static void encode(rf_tracks *tracks, const rf_event *events, size_t count)
+{
+    encoder *self = (encoder *)tracks;
+
+    describe_what_is_new(self, events, count);
+    uint8_t *at = make_room(&tracks->out, count * PACKET_BYTES);
+
+    for (const rf_event *event = events; event < events + count; event++) {
+        if (event->kind <= RF_EVENT_REMOTE_RECEIVE || is_reading(event)) {
+            tracks->account->kinds[event->kind].written++;
+            at = put_event(self, at, event);
+        } else if (event->kind == RF_EVENT_MARKER) {
+            tracks->account->lost_markers[event->id]++;
+        }
+    }
+    give_back_room(&tracks->out, at);
+}
+
+static void begin(rf_tracks *tracks)
+{
+    encoder *self = (encoder *)tracks;
+
+    self->sequence = (uint32_t)tracks->location + 1;
+    start_sequence(self);
+    describe_thread(self);
+}
+
+static void end(rf_tracks *tracks)
+{
+    if (rf_tracks_is_first_of_rank(tracks)) {
+        describe_process((encoder *)tracks);
+    }
+}
+
+/* Perfetto reads only the first of several gzip streams, so whole packets are packed in others. */
+static rf_span compress(rf_tracks *tracks)
+{
+    encoder *self = (encoder *)tracks;
+
+    if (tracks->out.length > MOST_BYTES_TO_COMPRESS) {
+        return rf_buffer_span(&tracks->out);
+    }
+    self->compressed.length = 0;
+    self->packed.length = 0;
+    rf_deflate(self->deflater, rf_buffer_span(&tracks->out), 0, &self->compressed);
+    uint8_t *packet = open_message(make_room(&self->packed, PACKET_BYTES + self->compressed.length),
+                                   TRACE_PACKET);
+    uint8_t *at = put_bytes(packet, PACKET_COMPRESSED, rf_buffer_span(&self->compressed));
+
+    give_back_room(&self->packed, close_message(packet, at));
+    return rf_buffer_span(&self->packed);
+}
+
+static uint32_t *number_groups(const rf_regions *regions)
+{
+    uint32_t *numbers = rf_allocate(regions->count, sizeof *numbers);
+    rf_strings groups = {0};
+
+    rf_strings_add(&groups, rf_span_of(""));
+    for (size_t i = 0; i < regions->count; i++) {
+        numbers[i] = rf_strings_add(&groups, rf_span_of(regions->items[i].group));
+    }
+    rf_strings_release(&groups);
+    return numbers;
+}
+
+/* `deflater` may be NULL. */
+static bool write_packets(const rf_context *context, rf_trace *trace, const char *path,
+                          rf_account *account, rf_deflater *deflater, rf_error *error)
+{
+    encoder self = {
+        .tracks = {trace, account, "", "", begin, encode, end, deflater ? compress : NULL},
+        .categories = number_groups(&trace->regions),
+        .region_sequences = rf_allocate_ids(trace->regions.count),
+        .category_sequences = rf_allocate_ids(trace->regions.count + 1),
+        .counter_sequences = rf_allocate_ids(trace->counters.count),
+        .deflater = deflater,
+    };
+    bool ok = rf_tracks_write(context, &self.tracks, path, error);
+
+    free(self.categories);
+    free(self.region_sequences);
+    free(self.category_sequences);
+    free(self.counter_sequences);
+    rf_buffer_release(&self.compressed);
+    rf_buffer_release(&self.packed);
+    return ok;
+}
+
+static bool write_plain(const rf_context *context, rf_trace *trace, const char *path,
+                        rf_account *account, rf_error *error)
+{
+    return write_packets(context, trace, path, account, NULL, error);
+}
+
+static bool write_compressed(const rf_context *context, rf_trace *trace, const char *path,
+                             rf_account *account, rf_error *error)
+{
+    rf_deflater *deflater = rf_deflater_create();
+    bool ok = write_packets(context, trace, path, account, deflater, error);
+
+    rf_deflater_destroy(deflater);
+    return ok;
+}
+
+static const rf_format compressed_format = {
+    .name = "perfetto",
+    .write_trace = write_compressed,
+    .most_events_for_viewer = MOST_EVENTS,
+};
+
+const rf_format rf_format_perfetto = {
+    .name = "perfetto",
+    .description = "Perfetto traces, with message arrows and counters: NAME.pftrace",
+    .write_trace = write_plain,
+    .most_events_for_viewer = MOST_EVENTS,
+    .compressed = &compressed_format,
+};
