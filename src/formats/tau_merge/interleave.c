@@ -7,7 +7,10 @@
 enum { FILES_KEPT_OPEN = 16 };
 
 /* All inputs' buffers together stay within the first of these, unless each has only the least. */
-enum { BUFFER_BYTES = 48 << 20, MOST_BUFFERED = 2048, LEAST_BUFFERED = 32 };
+enum { BUFFER_BYTES = 24 << 20, MOST_BUFFERED = 2048, LEAST_BUFFERED = 32 };
+
+/* Ranks advance in step. A gap between their buffers keeps them out of the same cache sets. */
+enum { BUFFER_GAP = 64 };
 
 /* Where a record belongs in the output. */
 typedef struct {
@@ -94,12 +97,15 @@ static inline place place_of_next(const cursor *from, uint64_t time_reached)
     return (place){RF_MAX(time_reached, record->time), from->tie | location << 32};
 }
 
+static inline __uint128_t as_number(place where)
+{
+    return (__uint128_t)where.time << 64 | where.tie;
+}
+
 /* Leaves the earlier place in `winner`. A branch here would be mispredicted half the time. */
 static inline void play(place *winner, place *loser)
 {
-    bool loses =
-        (loser->time < winner->time) | ((loser->time == winner->time) & (loser->tie < winner->tie));
-    uint64_t mask = -(uint64_t)loses;
+    uint64_t mask = -(uint64_t)(as_number(*loser) < as_number(*winner));
     uint64_t time_change = (winner->time ^ loser->time) & mask;
     uint64_t tie_change = (winner->tie ^ loser->tie) & mask;
 
@@ -158,10 +164,11 @@ static void add_buffers(rf_interleaver *self)
            self->count * self->buffered * record_bytes > BUFFER_BYTES) {
         self->buffered /= 2;
     }
-    self->buffers = rf_allocate_pages(self->count * self->buffered * record_bytes);
+    size_t spacing = self->buffered * record_bytes + BUFFER_GAP;
+
+    self->buffers = rf_allocate_pages(self->count * spacing);
     for (size_t i = 0; i < self->count; i++) {
-        self->cursors[i].buffer =
-            (rf_tau_record *)(self->buffers + i * self->buffered * record_bytes);
+        self->cursors[i].buffer = (rf_tau_record *)(self->buffers + i * spacing);
     }
 }
 
