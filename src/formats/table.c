@@ -12,6 +12,7 @@
 #include "formats/perfetto/perfetto.h"
 #include "formats/ppk/ppk.h"
 #include "formats/pprof/pprof.h"
+#include "formats/slog2/slog2.h"
 #include "formats/speedscope/speedscope.h"
 #include "formats/summary/summary_format.h"
 #include "formats/tau_profile/tau_profile.h"
@@ -36,6 +37,7 @@ const rf_format *const rf_formats[] = {
     &rf_format_hatchet,
     &rf_format_perfetto,
     &rf_format_chrome,
+    &rf_format_slog2,
     NULL,
 };
 /* clang-format on */

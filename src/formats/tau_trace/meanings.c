@@ -43,7 +43,7 @@ static rf_tau_meaning define_trigger(const rf_edf_line *line, rf_trace *trace)
         return (rf_tau_meaning){
             RF_TAU_COUNTER, rf_metrics_add(&trace->counters, line->name, unit, RF_METRIC_TOTAL)};
     }
-    bool is_single = rf_span_starts_with(line->name, "TauTraceClockOffset");
+    bool is_single = rf_span_starts_with(line->name, RF_TAU_CLOCK_OFFSET);
 
     return (rf_tau_meaning){is_single ? RF_TAU_SINGLE_EVENT : RF_TAU_USER_EVENT,
                             rf_metrics_add(&trace->counters, line->name, "", RF_METRIC_USER_EVENT)};

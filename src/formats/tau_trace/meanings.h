@@ -8,6 +8,9 @@
 /* The region that TAU enters while it writes its buffer. */
 #define RF_TAU_FLUSH "FLUSH"
 
+/* Starts the names of the user events that are written as one record. */
+#define RF_TAU_CLOCK_OFFSET "TauTraceClockOffset"
+
 /* In brackets: what `id` is. */
 typedef enum {
     RF_TAU_UNDEFINED,

@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "formats/tau_trace/decode.h"
 #include "formats/tau_trace/split.h"
+#include "formats/tau_trace/write.h"
 #include "parallel/share.h"
 #include "parallel/unify.h"
 
@@ -291,4 +292,7 @@ const rf_format rf_format_tau_trace = {
     .description = "TAU traces: tautrace.N.C.T.trc with events.N.edf, or tau.trc with tau.edf",
     .claim_name = rf_tau_claim_name,
     .open_trace = open_trace,
+    .output_kind = RF_OUTPUT_DIRECTORY,
+    .write_trace = rf_tau_write_trace,
+    .holds_steps_back = true,
 };

@@ -87,3 +87,13 @@ rf_message rf_tau_unpack_message(int64_t parameter)
         .request = RF_NO_REQUEST,
     };
 }
+
+int64_t rf_tau_pack_message(rf_message message)
+{
+    uint64_t peer = (uint16_t)message.peer;
+    uint64_t tag = (uint16_t)message.tag;
+    uint64_t low = (peer & 0xFF) << 24 | (tag & 0xFF) << 16 | (message.bytes & 0xFFFF);
+    uint64_t high = (peer >> 8) << 24 | (tag >> 8) << 16 | (message.bytes >> 16 & 0x3FF);
+
+    return (int64_t)(high << 32 | low);
+}

@@ -35,5 +35,8 @@ bool rf_tau_read_records(const rf_file *file, rf_tau_layout layout, uint64_t fir
 
 /* The parameter of a send or receive. Peers and tags wrap at 2^16, lengths at 2^26. */
 rf_message rf_tau_unpack_message(int64_t parameter);
+int64_t rf_tau_pack_message(rf_message message);
+
+enum { RF_TAU_LARGEST_MESSAGE = (1 << 26) - 1 };
 
 #endif
