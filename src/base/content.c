@@ -106,7 +106,12 @@ static bool convert_utf16(rf_content *content, const char *path, rf_error *error
 
 bool rf_content_load_text(rf_content *content, const char *path, rf_error *error)
 {
-    if (!rf_content_load(content, path, error)) {
+    return rf_content_load_text_start(content, path, SIZE_MAX, error);
+}
+
+bool rf_content_load_text_start(rf_content *content, const char *path, size_t most, rf_error *error)
+{
+    if (!rf_content_load_start(content, path, most, error)) {
         return false;
     }
     if (rf_span_starts_with(content->bytes, "\xFF\xFE") ||

@@ -21,6 +21,8 @@ bool rf_content_load_start(rf_content *content, const char *path, size_t most, r
 
 /* Also drops a byte-order mark, and turns UTF-16 into UTF-8. */
 bool rf_content_load_text(rf_content *content, const char *path, rf_error *error);
+bool rf_content_load_text_start(rf_content *content, const char *path, size_t most,
+                                rf_error *error);
 
 /* The line, counted from 1, that `at` lies on. */
 size_t rf_content_line_of(const rf_content *content, const char *at);

@@ -11,6 +11,7 @@ const rf_command *const rf_commands[] = {
     &rf_command_scaling,
     &rf_command_merge,
     &rf_command_convert,
+    &rf_command_cluster,
     NULL,
 };
 /* clang-format on */

@@ -6,6 +6,8 @@
 const rf_option rf_input_options[] = {
     {"from", "FORMAT", "read only this format, where a directory holds several"},
     {"strict", NULL, "fail on a cut, empty or missing file, instead of salvaging the rest"},
+    {"component", "PATTERNS", "of LLVM statistics, keep only these components, as in gvn,loop-*"},
+    {"statistic", "PATTERNS", "of LLVM statistics, keep only those with these names"},
     {"quiet", NULL, "print only what was asked for, warnings and errors", 'q'},
     {NULL},
 };
@@ -14,8 +16,11 @@ const rf_option rf_analysis_options[] = {
     {"overhead", "COST", "auto (what the input records), none, or FULL[,INSIDE] as in 2.9us,2.2us"},
     {"calibration", "INPUT", "take the cost of a call from a profile made with TAU_COMPENSATE=1", 0,
      RF_VALUE_INPUT_PATH},
-    {"baseline-time", "TIME", "fit the cost of a call to the run's time without measurement"},
+    {"baseline-time", "TIME|RUN",
+     "fit the cost of a call to the time without measurement, or to a run of that"},
     {"clusters", "K", "make K clusters, instead of finding their number"},
+    {RF_SET_OPTION, "KEY=VALUE",
+     "put this in the run's metadata, replacing the key; may be repeated"},
     {NULL},
 };
 
@@ -37,20 +42,39 @@ bool rf_parse_input(const rf_arguments *arguments, rf_input_request *request, rf
         .path_count = arguments->operand_count,
         .from = rf_argument(arguments, "from"),
         .strict = rf_argument(arguments, "strict") != NULL,
+        .components = rf_argument(arguments, "component"),
+        .statistics = rf_argument(arguments, "statistic"),
     };
     return !request->from || rf_format_find(request->from, rf_format_can_read, "--from", error);
 }
 
 /* Run times are usually known in seconds, so here the unit may be left out. */
-static bool parse_baseline(const char *text, rf_correction_request *correction, rf_error *error)
+static bool parse_baseline(const char *text, rf_analysis_request *request, rf_error *error)
 {
+    rf_correction_request *correction = &request->correction;
+
     correction->mode = RF_CORRECT_TO_BASELINE;
-    if ((rf_parse_real(rf_span_of(text), &correction->baseline) ||
-         rf_parse_seconds(rf_span_of(text), &correction->baseline)) &&
-        correction->baseline > 0) {
+    if (!rf_parse_real(rf_span_of(text), &correction->baseline) &&
+        !rf_parse_seconds(rf_span_of(text), &correction->baseline)) {
+        request->baseline_run = text;
         return true;
     }
-    return rf_fail_usage(error, "--baseline-time cannot be '%s'; give a time such as 12.5s", text);
+    return correction->baseline > 0 ||
+           rf_fail_usage(error, "--baseline-time cannot be '%s'; give a time such as 12.5s", text);
+}
+
+static bool check_settings(const rf_metadata *options, rf_error *error)
+{
+    for (size_t i = 0; i < options->count; i++) {
+        const char *text = options->items[i].value;
+        const char *equals = strchr(text, '=');
+
+        if (strcmp(options->items[i].key, RF_SET_OPTION) == 0 &&
+            (!equals || rf_span_trim(rf_span_between(text, equals)).length == 0)) {
+            return rf_fail_usage(error, "--set cannot be '%s'; give KEY=VALUE", text);
+        }
+    }
+    return true;
 }
 
 static bool parse_correction(const rf_arguments *arguments, rf_analysis_request *request,
@@ -72,7 +96,7 @@ static bool parse_correction(const rf_arguments *arguments, rf_analysis_request 
     if (request->calibration) {
         request->correction.mode = RF_CORRECT_BY_CALIBRATION;
     }
-    return !baseline || parse_baseline(baseline, &request->correction, error);
+    return !baseline || parse_baseline(baseline, request, error);
 }
 
 bool rf_parse_analysis(const rf_arguments *arguments, rf_analysis_request *request, rf_error *error)
@@ -87,7 +111,8 @@ bool rf_parse_analysis(const rf_arguments *arguments, rf_analysis_request *reque
                              clusters);
     }
     request->cluster_count = (size_t)count;
-    return parse_correction(arguments, request, error);
+    request->options = &arguments->options;
+    return check_settings(request->options, error) && parse_correction(arguments, request, error);
 }
 
 bool rf_parse_output(const rf_arguments *arguments, rf_output_request *request, rf_error *error)

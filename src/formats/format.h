@@ -63,6 +63,9 @@ typedef struct rf_format {
     rf_claim (*claim_content)(const char *path, rf_span start);
     bool (*claims_subdirectory)(const char *name);
 
+    /* Any job's log may hold it, so beside other formats only files that fit the run are read. */
+    bool lies_in_logs;
+
     /*
      * Adds this process's share of the locations, and lists each file in profile->inputs.
      * Damage is salvaged and listed, not an error. The caller agrees on the result.

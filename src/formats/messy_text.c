@@ -452,8 +452,9 @@ static bool number_by_difference(rf_sources sources, int32_t *ranks)
     for (size_t i = 0; i < sources.count; i++) {
         rf_span rest = rf_span_of(rf_path_base(sources.items[i].path) + prefix);
 
+        /* Numbers far beyond the count of files are those of jobs or processes. */
         if (sources.items[i].claim.rank >= 0 || !take_rank(&rest, &ranks[i]) ||
-            (suffix && !rf_span_is(rest, suffix))) {
+            (size_t)ranks[i] > 2 * sources.count || (suffix && !rf_span_is(rest, suffix))) {
             return false;
         }
         suffix = rest.start;

@@ -4,12 +4,19 @@
 #include "formats/callgrind/callgrind.h"
 #include "formats/chrome/chrome.h"
 #include "formats/folded/folded.h"
+#include "formats/gnu_time/gnu_time.h"
 #include "formats/hatchet/hatchet.h"
+#include "formats/iprof/iprof.h"
+#include "formats/likwid/likwid.h"
+#include "formats/llvm_stats/llvm_stats.h"
 #include "formats/openmdao/openmdao.h"
 #include "formats/oprofile/oprofile.h"
 #include "formats/otf2/otf2_format.h"
+#include "formats/papi/papi.h"
 #include "formats/perf/perf.h"
+#include "formats/perf_stat/perf_stat.h"
 #include "formats/perfetto/perfetto.h"
+#include "formats/perun/perun.h"
 #include "formats/ppk/ppk.h"
 #include "formats/pprof/pprof.h"
 #include "formats/slog2/slog2.h"
@@ -38,6 +45,14 @@ const rf_format *const rf_formats[] = {
     &rf_format_perfetto,
     &rf_format_chrome,
     &rf_format_slog2,
+    /* These come last, as they rename a metric that an earlier format gave. */
+    &rf_format_iprof,
+    &rf_format_perun,
+    &rf_format_likwid,
+    &rf_format_papi,
+    &rf_format_perf_stat,
+    &rf_format_gnu_time,
+    &rf_format_llvm_stats,
     NULL,
 };
 /* clang-format on */

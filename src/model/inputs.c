@@ -4,8 +4,11 @@
 #include "base/sort.h"
 
 static const char *const state_names[] = {
-    [RF_INPUT_OK] = "ok",           [RF_INPUT_CUT] = "cut",
-    [RF_INPUT_EMPTY] = "empty",     [RF_INPUT_UNREADABLE] = "unreadable",
+    [RF_INPUT_OK] = "ok",
+    [RF_INPUT_FAILED] = "failed",
+    [RF_INPUT_CUT] = "cut",
+    [RF_INPUT_EMPTY] = "empty",
+    [RF_INPUT_UNREADABLE] = "unreadable",
     [RF_INPUT_MISSING] = "missing",
 };
 

@@ -8,7 +8,8 @@
 /* From good to bad. */
 typedef enum {
     RF_INPUT_OK,
-    RF_INPUT_CUT, /* part of it was salvaged */
+    RF_INPUT_FAILED, /* it is whole, but the command that it measures failed */
+    RF_INPUT_CUT,    /* part of it was salvaged */
     RF_INPUT_EMPTY,
     RF_INPUT_UNREADABLE,
     RF_INPUT_MISSING,

@@ -55,6 +55,18 @@ rf_location *rf_profile_add_location(rf_profile *profile, int32_t rank, int32_t 
     return location;
 }
 
+void rf_profile_set_metadata(rf_profile *profile, rf_span key, rf_span value)
+{
+    const char *kept = rf_strings_keep(&profile->strings, key);
+
+    for (size_t i = 0; i < profile->location_count; i++) {
+        rf_metadata_remove(&profile->locations[i].metadata, kept);
+    }
+    rf_metadata_remove(&profile->metadata, kept);
+    rf_metadata_add(&profile->metadata, kept, rf_strings_keep(&profile->strings, value));
+    rf_metadata_sort(&profile->metadata);
+}
+
 void rf_profile_raise_tree_kind(rf_profile *profile, rf_tree_kind kind)
 {
     profile->tree_kind = RF_MAX(profile->tree_kind, kind);

@@ -79,6 +79,9 @@ rf_location *rf_profile_add_location(rf_profile *profile, int32_t rank, int32_t 
                                      const char *source, const uint32_t *metrics,
                                      size_t metric_count);
 
+/* Sets a key for the whole run, in place of all that was recorded for it. */
+void rf_profile_set_metadata(rf_profile *profile, rf_span key, rf_span value);
+
 void rf_profile_raise_tree_kind(rf_profile *profile, rf_tree_kind kind);
 
 /* Of a unified profile: whether this process's part keeps all the promises above. For tests. */

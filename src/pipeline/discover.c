@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/sort.h"
+#include "formats/messy_text.h"
 
 #include <sys/stat.h>
 
@@ -73,13 +74,10 @@ static bool identify(finder *self, rf_source *source, rf_error *error)
     if (offer_to_all(self, NULL, source)) {
         return true;
     }
-    if (!rf_content_load_start(&self->start, source->path, RF_SNIFF_BYTES, error)) {
+    if (!rf_content_load_text_start(&self->start, source->path, RF_SNIFF_BYTES, error)) {
         return false;
     }
-    rf_span start = self->start.bytes;
-
-    rf_span_skip(&start, "\xEF\xBB\xBF");
-    offer_to_all(self, &start, source);
+    offer_to_all(self, &self->start.bytes, source);
     return true;
 }
 
@@ -170,51 +168,6 @@ static bool is_eligible(const finder *self, const rf_source *source)
     return source->format && (!self->only || source->format == self->only);
 }
 
-static bool choose_preferred(finder *self, const char *directory, const rf_source_list *found,
-                             rf_error *error)
-{
-    rf_preference best = RF_UNCLAIMED;
-
-    for (size_t i = 0; i < found->count; i++) {
-        const rf_source *source = &found->items[i];
-
-        if (is_eligible(self, source) && !source->claim.is_companion &&
-            (best == RF_UNCLAIMED || source->claim.preference < best)) {
-            best = source->claim.preference;
-        }
-    }
-    if (best == RF_UNCLAIMED && self->only) {
-        return rf_fail(error, "%s: holds no %s files; 'rankfold info' shows what is there",
-                       directory, self->only->name);
-    }
-    if (best == RF_UNCLAIMED) {
-        return fail_unknown(directory,
-                            "holds no profile or trace (subdirectories are not searched)", error);
-    }
-    for (size_t i = 0; i < found->count; i++) {
-        const rf_source *source = &found->items[i];
-        bool is_chosen = is_eligible(self, source) && source->claim.preference == best;
-
-        add_source(is_chosen ? &self->result->chosen : &self->result->skipped, *source);
-    }
-    return true;
-}
-
-static bool add_directory(finder *self, const char *directory, rf_error *error)
-{
-    rf_source_list found = {0};
-    rf_source_list pending = {0};
-    bool ok = list_directory(self, directory, &found, &pending, error);
-
-    for (size_t i = 0; ok && i < pending.count; i++) {
-        ok = list_directory(self, pending.items[i].path, &found, NULL, error);
-    }
-    ok = ok && choose_preferred(self, directory, &found, error);
-    free(found.items);
-    free(pending.items);
-    return ok;
-}
-
 /* NULL comes after all formats. */
 static size_t position_of(const rf_format *format)
 {
@@ -241,6 +194,100 @@ static int compare_sources(const void *first, const void *second)
         return RF_COMPARE(a->claim.thread, b->claim.thread);
     }
     return strverscmp(a->path, b->path);
+}
+
+/* The highest rank that the files outside logs may have, or -1 if there are no such files. */
+static int64_t last_measured_rank(rf_sources files)
+{
+    int64_t last = -1;
+
+    for (size_t i = 0; i < files.count; i++) {
+        const rf_source *source = &files.items[i];
+
+        if (!source->format->lies_in_logs) {
+            last = RF_MAX(last, source->claim.rank >= 0 ? source->claim.rank : INT32_MAX);
+        }
+    }
+    return last;
+}
+
+/* Of one format's files, those fit that have the run's ranks, or one alone that has no rank. */
+static void sort_out_logs(rf_discovery *result, rf_sources files, int64_t last_rank)
+{
+    int32_t *ranks = rf_ranks_from_names(files);
+
+    for (size_t i = 0; i < files.count; i++) {
+        bool fits = ranks[i] < 0 ? files.count == 1 : ranks[i] <= last_rank;
+
+        add_source(fits ? &result->chosen : &result->skipped, files.items[i]);
+    }
+    free(ranks);
+}
+
+/* Old logs that lie beside a run must not spoil it. */
+static void choose_fitting(rf_discovery *result, rf_source_list *preferred)
+{
+    int64_t last_rank = last_measured_rank((rf_sources){preferred->items, preferred->count});
+
+    rf_sort(preferred->items, preferred->count, sizeof(rf_source), compare_sources);
+    for (rf_sources files = {0}; rf_next_format(preferred, &files);) {
+        if (files.items->format->lies_in_logs && last_rank >= 0) {
+            sort_out_logs(result, files, last_rank);
+            continue;
+        }
+        for (size_t i = 0; i < files.count; i++) {
+            add_source(&result->chosen, files.items[i]);
+        }
+    }
+}
+
+static bool choose_preferred(finder *self, const char *directory, const rf_source_list *found,
+                             rf_error *error)
+{
+    rf_preference best = RF_UNCLAIMED;
+
+    for (size_t i = 0; i < found->count; i++) {
+        const rf_source *source = &found->items[i];
+
+        if (is_eligible(self, source) && !source->claim.is_companion &&
+            (best == RF_UNCLAIMED || source->claim.preference < best)) {
+            best = source->claim.preference;
+        }
+    }
+    if (best == RF_UNCLAIMED && self->only) {
+        return rf_fail(error, "%s: holds no %s files; 'rankfold info' shows what is there",
+                       directory, self->only->name);
+    }
+    if (best == RF_UNCLAIMED) {
+        return fail_unknown(directory,
+                            "holds no profile or trace (subdirectories are not searched)", error);
+    }
+    rf_source_list preferred = {0};
+
+    for (size_t i = 0; i < found->count; i++) {
+        const rf_source *source = &found->items[i];
+        bool is_chosen = is_eligible(self, source) && source->claim.preference == best;
+
+        add_source(is_chosen ? &preferred : &self->result->skipped, *source);
+    }
+    choose_fitting(self->result, &preferred);
+    free(preferred.items);
+    return true;
+}
+
+static bool add_directory(finder *self, const char *directory, rf_error *error)
+{
+    rf_source_list found = {0};
+    rf_source_list pending = {0};
+    bool ok = list_directory(self, directory, &found, &pending, error);
+
+    for (size_t i = 0; ok && i < pending.count; i++) {
+        ok = list_directory(self, pending.items[i].path, &found, NULL, error);
+    }
+    ok = ok && choose_preferred(self, directory, &found, error);
+    free(found.items);
+    free(pending.items);
+    return ok;
 }
 
 static bool add_paths(finder *self, rf_error *error)

@@ -10,6 +10,10 @@ typedef struct {
     size_t path_count;
     const char *from; /* the name of the only format to read, or NULL */
     bool strict;      /* damage is an error */
+
+    /* The LLVM statistics to keep, as lists of patterns; NULL for all. */
+    const char *components;
+    const char *statistics;
 } rf_input_request;
 
 /* All zeros is an empty list. */

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/units.h"
+#include "formats/llvm_stats/llvm_stats.h"
 #include "parallel/unify.h"
 #include "parallel/unify_profile.h"
 #include "pipeline/damage.h"
@@ -132,6 +133,19 @@ static bool has_values(const rf_profile *profile)
     return false;
 }
 
+/* Collective. */
+static bool select_statistics(const rf_comm *comm, rf_input_request request, rf_profile *profile,
+                              rf_error *error)
+{
+    return (!request.components && !request.statistics) ||
+           rf_comm_any(comm,
+                       rf_select_llvm_stats(profile, request.components, request.statistics) > 0) ||
+           rf_fail(error,
+                   "%s: no LLVM statistic matches; 'rankfold show' without --component and "
+                   "--statistic lists them",
+                   request.paths[0]);
+}
+
 /* Passes `ok` on, making an error speak of archives as the user named them. */
 static bool name_archives(const rf_discovery *discovery, bool ok, rf_error *error)
 {
@@ -152,6 +166,9 @@ static bool load_profile(const rf_context *context, const rf_discovery *discover
         if (!read_files(context, files, profile, error)) {
             return false;
         }
+    }
+    if (!select_statistics(context->comm, discovery->request, profile, error)) {
+        return false;
     }
     profile->is_clustered &= format_count == 1;
     if (!profile->run_name) {

@@ -2,6 +2,7 @@
 
 #include "analysis/cluster.h"
 #include "analysis/statistics.h"
+#include "base/path.h"
 #include "parallel/arrange.h"
 #include "pipeline/load.h"
 
@@ -24,6 +25,33 @@ static bool find_calibrated_cost(const rf_comm *comm, const char *path, rf_call_
     return ok;
 }
 
+/* The time of the slowest rank of a run without measurement. */
+static bool find_baseline(const rf_comm *comm, const char *path, double *seconds, rf_error *error)
+{
+    rf_context silent = {comm, NULL};
+    rf_discovery discovery = {0};
+    rf_summary summary = {0};
+    bool exists =
+        !rf_comm_is_first(comm) || rf_path_exists(path) ||
+        rf_fail_usage(error,
+                      "--baseline-time cannot be '%s'; give a time such as 12.5s, or a timed run",
+                      path);
+    bool ok = rf_comm_agree(comm, exists, error) &&
+              rf_discover(&silent, (rf_input_request){&path, 1}, &discovery, error) &&
+              rf_load_profile(&silent, &discovery, &summary, error);
+
+    if (ok) {
+        rf_take_census(comm, &summary.profile, &summary.census);
+        *seconds = summary.census.elapsed;
+        ok = (summary.complete && *seconds > 0) ||
+             rf_fail(error, "%s: %s, so it is no baseline; time the run again", path,
+                     summary.complete ? "has no elapsed time" : "failed or is damaged");
+    }
+    rf_summary_release(&summary);
+    rf_discovery_release(&discovery);
+    return ok;
+}
+
 static bool correct(const rf_context *context, rf_analysis_request request, rf_profile *profile,
                     rf_error *error)
 {
@@ -31,6 +59,10 @@ static bool correct(const rf_context *context, rf_analysis_request request, rf_p
     if (request.correction.mode == RF_CORRECT_BY_CALIBRATION &&
         !find_calibrated_cost(context->comm, request.calibration, &request.correction.cost,
                               error)) {
+        return false;
+    }
+    if (request.baseline_run &&
+        !find_baseline(context->comm, request.baseline_run, &request.correction.baseline, error)) {
         return false;
     }
     /* Stored clusters were found with other times. */
@@ -50,6 +82,19 @@ static bool select_ranks(const rf_comm *comm, const rf_ranges *ranks, rf_profile
                    "the run has none of the ranks asked for; 'rankfold info' lists its ranks");
 }
 
+static void apply_settings(const rf_metadata *options, rf_profile *profile)
+{
+    for (size_t i = 0; options && i < options->count; i++) {
+        rf_span value = rf_span_of(options->items[i].value);
+        rf_span key;
+
+        if (strcmp(options->items[i].key, RF_SET_OPTION) == 0 &&
+            rf_span_next_field(&value, "=", &key)) {
+            rf_profile_set_metadata(profile, key, value);
+        }
+    }
+}
+
 bool rf_analyze(const rf_context *context, const rf_discovery *discovery,
                 rf_analysis_request request, rf_summary *summary, rf_error *error)
 {
@@ -58,6 +103,7 @@ bool rf_analyze(const rf_context *context, const rf_discovery *discovery,
         !select_ranks(context->comm, request.ranks, &summary->profile, error)) {
         return false;
     }
+    apply_settings(request.options, &summary->profile);
     rf_phase(context->log, "statistics");
     rf_compute_statistics(context->comm, summary);
 

@@ -5,12 +5,16 @@
 #include "analysis/overhead.h"
 #include "pipeline/target.h"
 
+#define RF_SET_OPTION "set"
+
 /* All zeros is the default. */
 typedef struct {
     rf_correction_request correction;
-    const char *calibration; /* for RF_CORRECT_BY_CALIBRATION: the profile that has the cost */
-    size_t cluster_count;    /* 0 to find it */
-    const rf_ranges *ranks;  /* the only ones to keep, or NULL */
+    const char *calibration;  /* for RF_CORRECT_BY_CALIBRATION: the profile that has the cost */
+    const char *baseline_run; /* for RF_CORRECT_TO_BASELINE: the run that gives the time, or NULL */
+    size_t cluster_count;     /* 0 to find it */
+    const rf_ranges *ranks;   /* the only ones to keep, or NULL */
+    const rf_metadata *options; /* each RF_SET_OPTION among them is a KEY=VALUE; may be NULL */
 } rf_analysis_request;
 
 typedef struct {

@@ -66,13 +66,13 @@ END_TEST
 
 START_TEST(names_that_differ_in_one_number_give_ranks)
 {
-    rf_source files[] = {{.path = "n4_10.csv", .claim.rank = -1},
-                         {.path = "n4_11.csv", .claim.rank = -1},
-                         {.path = "n4_12.txt", .claim.rank = -1}};
+    rf_source files[] = {{.path = "n4_00.csv", .claim.rank = -1},
+                         {.path = "n4_01.csv", .claim.rank = -1},
+                         {.path = "n4_02.txt", .claim.rank = -1}};
     int32_t *alike = rf_ranks_from_names((rf_sources){files, 2});
     int32_t *unlike = rf_ranks_from_names((rf_sources){files, 3});
 
-    ck_assert(alike[0] == 10 && alike[1] == 11);
+    ck_assert(alike[0] == 0 && alike[1] == 1);
     ck_assert(unlike[0] == -1 && unlike[2] == -1);
     free(alike);
     free(unlike);

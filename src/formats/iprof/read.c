@@ -1,0 +1,111 @@
+#include "formats/iprof/iprof.h"
+
+#include "base/number.h"
+#include "base/path.h"
+#include "formats/messy_text.h"
+#include "formats/readings.h"
+
+#define ROOT "$total"
+
+static bool recognises(rf_span text)
+{
+    return rf_span_find(text, "\n" ROOT "|");
+}
+
+static bool take_last_word(rf_span *text, rf_span *word)
+{
+    const char *start = rf_span_end(*text);
+
+    while (start > text->start && !rf_is_blank(start[-1])) {
+        start--;
+    }
+    *word = rf_span_between(start, rf_span_end(*text));
+    *text = rf_span_trim(rf_span_between(text->start, start));
+    return text->length > 0;
+}
+
+/* Seconds have six decimals, so fewer at the end of the file mean that it was cut. */
+static bool has_all_decimals(rf_span seconds)
+{
+    return seconds.length > 7 && !rf_is_digit(seconds.start[seconds.length - 7]);
+}
+
+/* "PATH CALLS SECONDS". A path may hold blanks. */
+static bool parse_line(rf_readings *readings, uint32_t location, rf_span line, bool is_unfinished)
+{
+    uint32_t entry = RF_NONE;
+    rf_span word;
+    double seconds;
+    int64_t calls;
+
+    if (!take_last_word(&line, &word) || !rf_parse_local_real(word, &seconds) ||
+        (is_unfinished && !has_all_decimals(word)) || !take_last_word(&line, &word) ||
+        !rf_parse_integer(word, &calls)) {
+        return false;
+    }
+    for (rf_span frame; rf_span_next_field(&line, "|", &frame);) {
+        entry = rf_readings_named_entry(readings, location, entry, frame);
+    }
+    rf_readings_add_calls(readings, entry, (double)calls);
+    rf_readings_add(readings, entry, rf_readings_metric(readings, rf_span_of(RF_TIME), "s"),
+                    seconds);
+    return true;
+}
+
+static void parse(rf_readings *readings, rf_passage passage)
+{
+    uint32_t location = rf_readings_location(readings, passage.rank, 0);
+
+    rf_profile_raise_tree_kind(rf_readings_profile(readings), RF_TREE_EXACT);
+    for (rf_span rest = passage.text, line; rf_span_next_line(&rest, &line);) {
+        bool is_unfinished = rf_span_end(line) == rf_span_end(passage.text);
+
+        line = rf_span_trim(line);
+        if (!rf_span_starts_with(line, ROOT)) {
+            continue;
+        }
+        if (!parse_line(readings, location, line, is_unfinished)) {
+            rf_readings_report(readings, RF_INPUT_CUT, line.start,
+                               "expected a call path, its calls and its seconds");
+        }
+    }
+    if (rf_readings_lack_a_parent(readings, location)) {
+        rf_readings_report(readings, RF_INPUT_CUT, NULL,
+                           "ends early: some calls lack their callers");
+    }
+}
+
+static const rf_readings_parser parser = {
+    .recognises = recognises,
+    .parse = parse,
+    .expected = "lines that start with " ROOT,
+    .tool = "iprof",
+};
+
+static rf_claim claim_name(const char *path)
+{
+    rf_span name = rf_span_of(rf_path_base(path));
+    rf_claim claim = {RF_PREFER_PROFILES};
+
+    return rf_span_skip(&name, "iprof.") && rf_parse_index(name, &claim.rank) ? claim
+                                                                              : (rf_claim){0};
+}
+
+static rf_claim claim_content(const char *path, rf_span start)
+{
+    return rf_claim_readings(&parser, path, start);
+}
+
+static bool read_profile(const rf_context *context, rf_sources sources, rf_profile *profile,
+                         rf_error *error)
+{
+    return rf_read_readings(&parser, context, sources, profile, error);
+}
+
+const rf_format rf_format_iprof = {
+    .name = "iprof",
+    .description = "OpenMDAO 2 and 3 instance profiles: iprof.N",
+    .claim_content = claim_content,
+    .claim_name = claim_name,
+    .read_profile = read_profile,
+};
