@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "cli/series_options.h"
 #include "report/comparison_text.h"
+#include "report/html/series_pages.h"
+#include "report/svg/flame.h"
 
 #define SEPARATOR "vs"
 
@@ -12,11 +14,13 @@ static const rf_option diff_options[] = {
     {"base", "RUN", "a run of the side before; may be repeated, and all operands are then after", 0,
      RF_VALUE_INPUT_PATH},
     {"view", "VIEW", "print only one table: flat (exclusive) or tree (inclusive)"},
+    {"icicle", NULL, "in an SVG, put the roots at the top"},
     {NULL},
 };
 
 typedef struct {
     rf_series_settings series;
+    rf_picture_settings picture;
     const char *view; /* NULL for the screen */
     double threshold;
     double least_share;
@@ -34,7 +38,8 @@ static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *err
     if (parsed->view && strcmp(parsed->view, "flat") != 0 && strcmp(parsed->view, "tree") != 0) {
         return rf_fail_usage(error, "--view cannot be '%s'; choose from flat, tree", parsed->view);
     }
-    if (!rf_parse_series(arguments, &parsed->series, error)) {
+    if (!rf_parse_series(arguments, &parsed->series, error) ||
+        !rf_parse_picture(arguments, &parsed->picture, error)) {
         return false;
     }
     parsed->series.request.allow_partial |= !parsed->is_check;
@@ -118,13 +123,24 @@ static bool check_no_regression(const rf_comparison *comparison, rf_error *error
     return false;
 }
 
+static bool draw(const rf_call *call, const rf_picture_settings *picture,
+                 const rf_comparison *comparison, const char *path, rf_error *error)
+{
+    bool is_icicle = rf_argument(call->arguments, "icicle") != NULL;
+
+    return picture->kind == RF_PICTURE_SVG
+               ? rf_write_comparison_flame(comparison, picture->title, is_icicle, path, error)
+               : rf_write_comparison_page(comparison, picture->title, path, error);
+}
+
 static bool conclude(const rf_call *call, const settings *parsed, rf_comparison *comparison,
-                     rf_error *error)
+                     const rf_target *target, rf_error *error)
 {
     comparison->threshold = parsed->threshold;
     rf_compare(comparison, parsed->least_share);
     return print_result(comparison, parsed, call->out, error) &&
-           (!parsed->is_check || check_no_regression(comparison, error));
+           (!target->temporary ||
+            draw(call, &parsed->picture, comparison, target->temporary, error));
 }
 
 static bool run(const rf_call *call, rf_error *error)
@@ -134,15 +150,20 @@ static bool run(const rf_call *call, rf_error *error)
     const char **paths =
         rf_allocate(arguments->operand_count + arguments->options.count, sizeof *paths);
     rf_comparison comparison = {0};
+    rf_target target = {0};
     settings parsed;
     bool ok = parse(arguments, &parsed, error) &&
               split_sides(arguments, paths, &parsed.series.request.input.path_count,
                           &comparison.before_count, error);
 
     parsed.series.request.input.paths = paths;
-    ok = ok && rf_gather_runs(&call->context, parsed.series.request, &comparison.series, error) &&
-         rf_comm_agree(comm, !rf_comm_is_first(comm) || conclude(call, &parsed, &comparison, error),
-                       error);
+    ok = ok && rf_picture_begin(comm, &parsed.picture, &target, error) &&
+         rf_gather_runs(&call->context, parsed.series.request, &comparison.series, error) &&
+         (!rf_comm_is_first(comm) || conclude(call, &parsed, &comparison, &target, error));
+
+    /* The picture is wanted most when the check fails. */
+    ok = rf_picture_finish(comm, &target, ok, error) &&
+         rf_comm_agree(comm, !parsed.is_check || check_no_regression(&comparison, error), error);
     rf_comparison_release(&comparison);
     free(paths);
     return ok;
@@ -157,10 +178,11 @@ const rf_command rf_command_diff = {
         "With several runs on a side, a change must also stand out from their noise.\n",
     .examples = "rankfold diff old.h5 new.h5\n"
                 "rankfold diff old/run-* vs new/run-* --check --threshold 5%\n"
-                "rankfold diff old.h5 new.h5 --view tree --format csv\n",
+                "rankfold diff old.h5 new.h5 --view tree --format csv\n"
+                "rankfold diff old.h5 new.h5 -o change.html      # or change.svg\n",
     .option_groups =
         (const rf_option *const[]){diff_options, rf_regression_options, rf_series_options,
-                                   rf_input_options, rf_analysis_options, NULL},
+                                   rf_picture_options, rf_input_options, rf_analysis_options, NULL},
     .least_operands = 1,
     .check = check,
     .run = run,

@@ -3,6 +3,7 @@
 #include "analysis/growth.h"
 #include "base/number.h"
 #include "cli/series_options.h"
+#include "report/html/series_pages.h"
 #include "report/scaling_text.h"
 
 static const rf_option scaling_options[] = {
@@ -14,6 +15,7 @@ static const rf_option scaling_options[] = {
 
 typedef struct {
     rf_series_settings series;
+    rf_picture_settings picture;
     const char *view; /* NULL for the screen */
     double target_size;
 } settings;
@@ -30,6 +32,12 @@ static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *err
     if (target &&
         (!rf_parse_real(rf_span_of(target), &parsed->target_size) || parsed->target_size <= 0)) {
         return rf_fail_usage(error, "--predict cannot be '%s'; give a size such as 4096", target);
+    }
+    if (!rf_parse_picture(arguments, &parsed->picture, error)) {
+        return false;
+    }
+    if (parsed->picture.kind == RF_PICTURE_SVG) {
+        return rf_fail_usage(error, "scaling has no flame graph; end the output's name in .html");
     }
     bool ok = rf_parse_series(arguments, &parsed->series, error);
 
@@ -69,7 +77,7 @@ static bool print_result(const rf_scaling *scaling, const settings *parsed, FILE
 }
 
 static bool conclude(const rf_call *call, const settings *parsed, rf_scaling *scaling,
-                     rf_error *error)
+                     const rf_target *target, rf_error *error)
 {
     const char *parameter = parsed->series.request.parameter;
 
@@ -82,19 +90,23 @@ static bool conclude(const rf_call *call, const settings *parsed, rf_scaling *sc
                        "with --parameter",
                        scaling->parameter, scaling->steps[0].size);
     }
-    return print_result(scaling, parsed, call->out, error);
+    return print_result(scaling, parsed, call->out, error) &&
+           (!target->temporary ||
+            rf_write_scaling_page(scaling, parsed->picture.title, target->temporary, error));
 }
 
 static bool run(const rf_call *call, rf_error *error)
 {
     const rf_comm *comm = call->context.comm;
     rf_scaling scaling = {0};
+    rf_target target = {0};
     settings parsed;
     bool ok = parse(call->arguments, &parsed, error) &&
+              rf_picture_begin(comm, &parsed.picture, &target, error) &&
               rf_gather_runs(&call->context, parsed.series.request, &scaling.series, error) &&
-              rf_comm_agree(
-                  comm, !rf_comm_is_first(comm) || conclude(call, &parsed, &scaling, error), error);
+              (!rf_comm_is_first(comm) || conclude(call, &parsed, &scaling, &target, error));
 
+    ok = rf_picture_finish(comm, &target, ok, error);
     rf_scaling_release(&scaling);
     return ok;
 }
@@ -108,9 +120,10 @@ const rf_command rf_command_scaling = {
         "two sizes, and growth models four.\n",
     .examples = "rankfold scaling runs/*.h5\n"
                 "rankfold scaling runs/*.h5 --predict 65536 --format csv\n"
-                "rankfold scaling sweep/* --parameter threads\n",
-    .option_groups = (const rf_option *const[]){scaling_options, rf_series_options,
-                                                rf_input_options, rf_analysis_options, NULL},
+                "rankfold scaling sweep/* --parameter threads -o scaling.html\n",
+    .option_groups =
+        (const rf_option *const[]){scaling_options, rf_series_options, rf_picture_options,
+                                   rf_input_options, rf_analysis_options, NULL},
     .least_operands = 1,
     .check = check,
     .run = run,

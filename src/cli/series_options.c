@@ -50,3 +50,34 @@ bool rf_parse_share(const rf_arguments *arguments, const char *option, double *s
     *share = percent / 100;
     return true;
 }
+
+const rf_option rf_picture_options[] = {
+    {"output", "FILE", "also write a page, or a picture, of the result", 'o', RF_VALUE_OUTPUT_PATH},
+    {"force", NULL, "replace that file if it exists", 'f'},
+    {"title", "TEXT", "its heading"},
+    {NULL},
+};
+
+bool rf_parse_picture(const rf_arguments *arguments, rf_picture_settings *settings, rf_error *error)
+{
+    *settings = (rf_picture_settings){
+        .output = {rf_argument(arguments, "output"), rf_argument(arguments, "force") != NULL},
+        .title = rf_argument(arguments, "title"),
+    };
+    return !settings->output.path ||
+           rf_parse_picture_kind(settings->output.path, &settings->kind, error);
+}
+
+bool rf_picture_begin(const rf_comm *comm, const rf_picture_settings *settings, rf_target *target,
+                      rf_error *error)
+{
+    *target = (rf_target){0};
+    return !settings->output.path ||
+           rf_target_begin(comm, settings->output, RF_OUTPUT_FILE, NULL, target, error);
+}
+
+bool rf_picture_finish(const rf_comm *comm, rf_target *target, bool ok, rf_error *error)
+{
+    return target->temporary ? rf_target_finish(comm, target, ok, error)
+                             : rf_comm_agree(comm, ok, error);
+}

@@ -188,43 +188,42 @@ static void print_side(const char *label, const rf_series_run *runs, size_t coun
     rf_buffer_print(out, " (%zu rank%s)\n", runs->ranks, rf_plural(runs->ranks));
 }
 
-static void print_opening(const rf_comparison *comparison, FILE *out)
+void rf_print_comparison_opening(const rf_comparison *comparison, rf_buffer *out)
 {
     const rf_series *series = &comparison->series;
-    rf_buffer text = {0};
 
-    print_side("Before: ", series->runs, comparison->before_count, &text);
+    print_side("Before: ", series->runs, comparison->before_count, out);
     print_side("After:  ", series->runs + comparison->before_count,
-               series->run_count - comparison->before_count, &text);
-    rf_buffer_append_text(&text, "The mean location's ");
-    rf_print_name(series->metric, NAME_WIDTH, &text);
-    rf_buffer_append_text(&text, " went from ");
-    print_change(comparison, &comparison->total, true, &text);
-    rf_buffer_append_text(&text, ".\n");
+               series->run_count - comparison->before_count, out);
+    rf_buffer_append_text(out, "The mean location's ");
+    rf_print_name(series->metric, NAME_WIDTH, out);
+    rf_buffer_append_text(out, " went from ");
+    print_change(comparison, &comparison->total, true, out);
+    rf_buffer_append_text(out, ".\n");
     if (comparison->regression_count > 0) {
-        rf_buffer_print(&text, "Regression past %g%%: ", 100 * comparison->threshold);
-        rf_print_worst_regression(comparison, &text);
-        rf_buffer_append_text(&text, ".\n");
+        rf_buffer_print(out, "Regression past %g%%: ", 100 * comparison->threshold);
+        rf_print_worst_regression(comparison, out);
+        rf_buffer_append_text(out, ".\n");
     } else {
-        rf_buffer_print(&text, "No regression past %g%%.\n", 100 * comparison->threshold);
+        rf_buffer_print(out, "No regression past %g%%.\n", 100 * comparison->threshold);
     }
     if (!comparison->is_tested) {
-        rf_buffer_append_text(&text, "With one run a side, noise cannot be told from change.\n");
+        rf_buffer_append_text(out, "With one run a side, noise cannot be told from change.\n");
     }
     if (series->has_partial_run) {
-        rf_buffer_append_text(&text,
-                              "Incomplete: a run was salvaged, so its times are too short.\n");
+        rf_buffer_append_text(out, "Incomplete: a run was salvaged, so its times are too short.\n");
     }
-    fputs(rf_buffer_text(&text), out);
-    rf_buffer_release(&text);
 }
 
 void rf_print_comparison(const rf_comparison *comparison, rf_top top, FILE *out)
 {
     top.count = top.count == 0 && top.percent == 0 ? ROWS_SHOWN : top.count;
     rf_table table = rf_comparison_table(comparison, false, top, true);
+    rf_buffer opening = {0};
 
-    print_opening(comparison, out);
+    rf_print_comparison_opening(comparison, &opening);
+    fputs(rf_buffer_text(&opening), out);
+    rf_buffer_release(&opening);
     fputs("\nRegions (exclusive, mean over locations):\n", out);
     rf_render(&table, RF_STYLE_TEXT, LINE_WIDTH, out);
     rf_table_release(&table);

@@ -13,6 +13,9 @@ rf_table rf_comparison_table(const rf_comparison *comparison, bool of_paths, rf_
 
 void rf_print_comparison(const rf_comparison *comparison, rf_top top, FILE *out);
 
+/* Appends the lines that name the sides and give the verdict. */
+void rf_print_comparison_opening(const rf_comparison *comparison, rf_buffer *out);
+
 /* Appends the regression that adds the most, for a one-line message. */
 void rf_print_worst_regression(const rf_comparison *comparison, rf_buffer *out);
 

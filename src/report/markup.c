@@ -13,7 +13,8 @@ bool rf_parse_picture_kind(const char *path, rf_picture_kind *kind, rf_error *er
     *kind = strcasecmp(ending, ".svg") == 0 ? RF_PICTURE_SVG : RF_PICTURE_HTML;
     return *kind == RF_PICTURE_SVG || strcasecmp(ending, ".html") == 0 ||
            strcasecmp(ending, ".htm") == 0 ||
-           rf_fail_usage(error, "%s: cannot tell what to write; end the name in .html or .svg", path);
+           rf_fail_usage(error, "%s: cannot tell what to write; end the name in .html or .svg",
+                         path);
 }
 
 void rf_print_markup_text(const char *text, rf_buffer *out)

@@ -54,9 +54,8 @@ static void put_node(rf_report *report, uint32_t node, rf_table *table)
 {
     const rf_tree *tree = &report->summary->profile.tree;
 
-    rf_table_put_id(table, node == RF_NONE
-                               ? RF_NONE
-                               : rf_page_name(&report->names, tree->nodes[node].region));
+    rf_table_put_id(
+        table, node == RF_NONE ? RF_NONE : rf_page_name(&report->names, tree->nodes[node].region));
 }
 
 /* The nearest few, the innermost first. */

@@ -28,7 +28,8 @@ static void measure(adder *self, size_t group, size_t place, double value)
 
 static void add(adder *self, size_t group, size_t place, double value)
 {
-    self->sums[group * self->group_size + place] += (uint64_t)(int64_t)(value * self->scales[place]);
+    self->sums[group * self->group_size + place] +=
+        (uint64_t)(int64_t)(value * self->scales[place]);
 }
 
 static inline void visit_values(adder *self, const rf_profile *profile,

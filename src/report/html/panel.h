@@ -9,7 +9,10 @@ typedef enum {
     RF_AXES_LOGARITHMIC,
 } rf_axes;
 
-/* Only the heading and the table are needed. The other texts but `description` name columns. */
+/*
+ * Only the heading and the table are needed. The texts after them name columns. A column called
+ * "name" is shown first, as the names of regions.
+ */
 typedef struct {
     const char *heading;
     const char *description;

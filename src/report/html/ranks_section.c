@@ -82,12 +82,9 @@ static void add_means(rf_report *report, const uint32_t *columns, const rf_table
 static void add_heat_map(rf_report *report)
 {
     static const rf_column columns[] = {
-        [BAND] = {"band", RF_COLUMN_INTEGER},
-        [SIZE] = {"size", RF_COLUMN_INTEGER},
-        [RANK] = {"rank", RF_COLUMN_INTEGER},
-        [THREAD] = {"thread", RF_COLUMN_INTEGER},
-        [LAST_RANK] = {"last_rank", RF_COLUMN_INTEGER},
-        [HOST] = {"host", RF_COLUMN_TEXT},
+        [BAND] = {"band", RF_COLUMN_INTEGER},           [SIZE] = {"size", RF_COLUMN_INTEGER},
+        [RANK] = {"rank", RF_COLUMN_INTEGER},           [THREAD] = {"thread", RF_COLUMN_INTEGER},
+        [LAST_RANK] = {"last_rank", RF_COLUMN_INTEGER}, [HOST] = {"host", RF_COLUMN_TEXT},
     };
     const rf_census *census = &report->summary->census;
     size_t room = MOST_CELLS / FEWEST_REGIONS / RF_MAX(report->metric_count, 1);

@@ -286,8 +286,9 @@ static rf_table create_list(const char *name, rf_column first)
 void rf_report_samples(rf_report *report)
 {
     static const rf_column line_columns[] = {
-        {"symbol", RF_COLUMN_INTEGER},  {"address", RF_COLUMN_TEXT}, {"file", RF_COLUMN_TEXT},
-        {"line", RF_COLUMN_INTEGER},    {"source", RF_COLUMN_TEXT},  {"instruction", RF_COLUMN_TEXT},
+        {"symbol", RF_COLUMN_INTEGER},  {"address", RF_COLUMN_TEXT},
+        {"file", RF_COLUMN_TEXT},       {"line", RF_COLUMN_INTEGER},
+        {"source", RF_COLUMN_TEXT},     {"instruction", RF_COLUMN_TEXT},
         {"samples", RF_COLUMN_INTEGER},
     };
     sample_section self = {
@@ -302,9 +303,10 @@ void rf_report_samples(rf_report *report)
     size_t cut = fit_page(&self);
 
     if (cut > 0) {
-        rf_page_note(&report->page, "samples",
-                     "For lack of room, %s listing%s left out or cut to the rows that have samples.",
-                     rf_label_count((double)cut).text, cut == 1 ? " is" : "s are");
+        rf_page_note(
+            &report->page, "samples",
+            "For lack of room, %s listing%s left out or cut to the rows that have samples.",
+            rf_label_count((double)cut).text, cut == 1 ? " is" : "s are");
     }
     add_binaries(&self);
     rf_page_take_table(&report->page, &self.binary_table);

@@ -74,8 +74,8 @@ static colour colour_of(const drawing *self, size_t node)
 
         return mix(family_colours[rf_family_of(region)], white, (double)shade / 20);
     }
-    return change == 0 ? grey : mix(grey, change > 0 ? more : less,
-                                    fabs(change) / self->largest_change);
+    return change == 0 ? grey
+                       : mix(grey, change > 0 ? more : less, fabs(change) / self->largest_change);
 }
 
 static double find_least_width(const drawing *self)
@@ -120,7 +120,8 @@ static void print_values(const drawing *self, const rf_flame_box *box, rf_buffer
 
     if (!self->flame->before) {
         rf_print_quantity(box->value, unit, out);
-        rf_buffer_print(out, ", %.2f%%", box->width > 0 ? 100 * box->width / self->whole->width : 0);
+        rf_buffer_print(out, ", %.2f%%",
+                        box->width > 0 ? 100 * box->width / self->whole->width : 0);
         return;
     }
     rf_print_quantity(box->before, unit, out);
@@ -209,9 +210,9 @@ static void draw_legend(drawing *self, double y)
         }
     }
     if (self->hidden > 0) {
-        char *text = rf_text_format("%s call path%s too narrow to draw, counted in the callers",
-                                    rf_label_count((double)self->hidden).text,
-                                    rf_plural(self->hidden));
+        char *text =
+            rf_text_format("%s call path%s too narrow to draw, counted in the callers",
+                           rf_label_count((double)self->hidden).text, rf_plural(self->hidden));
 
         draw_text("note", x, y, text, &self->out);
         free(text);
@@ -267,11 +268,13 @@ bool rf_write_flame(const rf_flame *flame, const char *path, rf_error *error)
     draw_box(&self, self.whole, "all", grey);
     for (size_t node = 0; node < flame->tree->count; node++) {
         if (self.boxes[node].width > self.least_width) {
-            draw_box(&self, &self.boxes[node], region_of(flame, node)->name, colour_of(&self, node));
+            draw_box(&self, &self.boxes[node], region_of(flame, node)->name,
+                     colour_of(&self, node));
         }
     }
     draw_legend(&self, height - MARGIN);
-    rf_buffer_print(&self.out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", rf_asset_flame_script);
+    rf_buffer_print(&self.out, "<script><![CDATA[\n%s]]></script>\n</svg>\n",
+                    rf_asset_flame_script);
     bool ok = rf_write_document(&self.out, path, error);
 
     rf_buffer_release(&head);

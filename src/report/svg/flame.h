@@ -2,7 +2,7 @@
 #ifndef RF_REPORT_SVG_FLAME_H
 #define RF_REPORT_SVG_FLAME_H
 
-#include "model/summary.h"
+#include "model/comparison.h"
 
 typedef struct {
     const char *title;
@@ -24,5 +24,9 @@ bool rf_write_flame(const rf_flame *flame, const char *path, rf_error *error);
 /* The same for one metric of a run, on the first process. `title` may be NULL. */
 bool rf_write_run_flame(const rf_summary *summary, size_t metric, const char *title, bool is_icicle,
                         const char *path, rf_error *error);
+
+/* The differential flame graph. */
+bool rf_write_comparison_flame(const rf_comparison *comparison, const char *title, bool is_icicle,
+                               const char *path, rf_error *error);
 
 #endif

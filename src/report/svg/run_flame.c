@@ -12,11 +12,11 @@ bool rf_write_run_flame(const rf_summary *summary, size_t metric, const char *ti
     double *values = rf_allocate(tree->count, sizeof *values);
     bool *additive = rf_tree_additive(tree, &profile->regions);
     char *caveats = rf_caveats_text(summary);
-    char *subtitle = rf_text_format(
-        "Width is %s, summed over %s rank%s.%s", profile->metrics.items[metric].name,
-        rf_label_count((double)summary->census.rank_count).text,
-        rf_plural(summary->census.rank_count),
-        profile->tree_kind == RF_TREE_FLAT ? " No call paths were measured." : "");
+    char *subtitle =
+        rf_text_format("Width is %s, summed over %s rank%s.%s", profile->metrics.items[metric].name,
+                       rf_label_count((double)summary->census.rank_count).text,
+                       rf_plural(summary->census.rank_count),
+                       profile->tree_kind == RF_TREE_FLAT ? " No call paths were measured." : "");
     rf_flame flame = {
         .title = title ? title : profile->run_name,
         .subtitle = subtitle,

@@ -48,13 +48,12 @@ function swatch(color) {
 }
 
 /**
- * The key to heatColor().
  * @param {string} low
  * @param {string} high
- * @param {number[]} levels
+ * @param {string[]} colors at even steps between the two
  */
-function heatLegend(low, high, levels) {
-  const style = `background: linear-gradient(to right, ${levels.map(heatColor)}), var(--wash)`;
+function rampLegend(low, high, colors) {
+  const style = `background: linear-gradient(to right, ${colors}), var(--wash)`;
   return h(
     'div',
     {class: 'legend'},

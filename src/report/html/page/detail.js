@@ -94,7 +94,7 @@ function regionSums(row) {
     `${formatMetric(row.exclusive)} exclusive`,
     `${formatMetric(row.inclusive)} inclusive`,
     row.calls > 0 && formatNoun(row.calls, 'call'),
-    RUN.locations > 1 && `most on rank ${row.max_rank}`,
+    RUN.ranks > 1 && `most on rank ${row.max_rank}`,
   ]
     .filter(Boolean)
     .join(' · ');

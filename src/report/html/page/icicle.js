@@ -10,8 +10,13 @@
  * @property {(width: number) => string} describeMatches
  */
 
+/**
+ * Where a box lies. If `narrow` is above 0, it stands for that many children of the node.
+ * @typedef {{node: number, level: number, start: number, share: number, narrow: number}} Place
+ */
+
 const FRAME_HEIGHT = 24;
-const NARROWEST_FRAME = 0.001;
+const NARROWEST_FRAME = 0.002;
 const MOST_LEVELS = 40;
 const MOST_LEVELS_ABOVE = 12;
 
@@ -56,15 +61,12 @@ function nodeName(node, form) {
 class Icicle {
   constructor() {
     this.focus = new Choice(TREE.top);
+    this.skipped = 0;
     this.search = new Choice('');
     this.status = h('span', {class: 'muted', role: 'status'});
     this.frames = h('div', {class: 'icicle'});
     this.deeper = h('p', {class: 'note'}, 'The tree goes deeper: click a box to see below it.');
-    this.reset = h(
-      'button',
-      {class: 'plain-button', click: () => this.focus.set(TREE.top)},
-      'Zoom out',
-    );
+    this.reset = h('button', {class: 'plain-button', click: () => this.zoom(TREE.top)}, 'Zoom out');
     this.controls = [searchBox('Search the tree', this.search), this.reset, this.status];
     this.elements = [this.frames, this.deeper];
     /** @type {IcicleView | undefined} */
@@ -88,7 +90,7 @@ class Icicle {
   show(view) {
     this.view = view;
     this.widths = sumUpwards(view.own.map((width) => Math.max(0, width)));
-    this.focus.set(this.widths[this.focus.value] > 0 ? this.focus.value : TREE.top);
+    this.zoom(this.widths[this.focus.value] > 0 ? this.focus.value : TREE.top);
   }
 
   /**
@@ -120,27 +122,40 @@ class Icicle {
   }
 
   /**
-   * @param {IcicleView} view
-   * @param {{node: number, level: number, start: number, share: number}} place
+   * @param {number} node
+   * @param {number} [skipped] how many of its widest children to leave out
    */
-  frame(view, {node, level, start, share}) {
-    const isRegion = TREE.region[node] !== NONE;
-    const choose = () => {
-      this.focus.set(node);
-      chosenRegion.set(TREE.region[node]);
-    };
+  zoom(node, skipped = 0) {
+    this.skipped = skipped;
+    this.focus.set(node);
+  }
+
+  /**
+   * @param {IcicleView} view
+   * @param {Place} place
+   */
+  frame(view, {node, level, start, share, narrow}) {
+    const color = narrow === 0 && TREE.region[node] !== NONE ? view.color(node) : FOLDED_COLOR;
     const frame = h('button', {
-      class: `frame ${this.marks[node]}`,
-      'data-node': node,
+      class: `frame ${narrow > 0 ? 'narrow' : this.marks[node]}`,
       style:
         `top: ${level * FRAME_HEIGHT}px; left: ${cssPercent(start)}; ` +
-        `width: ${cssPercent(share)}; background: ${isRegion ? view.color(node) : FOLDED_COLOR}`,
-      click: choose,
+        `width: ${cssPercent(share)}; background: ${color}`,
     });
-    if (share * innerWidth > 28) {
-      frame.append(`${nodeName(node, 'label')} · ${view.value(node)}`);
+    const hasRoom = share * innerWidth > 28;
+    frame.tabIndex = hasRoom ? 0 : -1;
+    if (narrow > 0) {
+      const count = TREE.children[node].filter((child) => this.widths[child] > 0).length;
+      frame.title = `${formatNoun(narrow, 'path')} too narrow to draw`;
+      frame.append(hasRoom ? frame.title : '');
+      frame.addEventListener('click', () => this.zoom(node, count - narrow));
     } else {
-      frame.tabIndex = -1;
+      frame.dataset.node = String(node);
+      frame.append(hasRoom ? `${nodeName(node, 'label')} · ${view.value(node)}` : '');
+      frame.addEventListener('click', () => {
+        this.zoom(node);
+        chosenRegion.set(TREE.region[node]);
+      });
     }
     return frame;
   }
@@ -155,24 +170,43 @@ class Icicle {
     return chain;
   }
 
+  /** @param {number} node */
+  widestChildren(node) {
+    const children = TREE.children[node].filter((child) => this.widths[child] > 0);
+    children.sort((a, b) => this.widths[b] - this.widths[a]);
+    return node === this.focus.value ? children.slice(this.skipped) : children;
+  }
+
   /** @param {number} firstLevel */
   layOut(firstLevel) {
-    const whole = this.widths[this.focus.value];
-    const places = [{node: this.focus.value, level: firstLevel, start: 0, share: 1}];
+    const widthOf = (/** @type {number[]} */ nodes) => sum(nodes.map((node) => this.widths[node]));
+    const focus = this.focus.value;
+    const whole = widthOf(this.skipped > 0 ? this.widestChildren(focus) : [focus]);
+    /** @type {Place[]} */
+    const places = [{node: focus, level: firstLevel, start: 0, share: 1, narrow: 0}];
     this.deeper.hidden = true;
-    for (const {node, level, start} of places) {
-      const children = TREE.children[node]
-        .filter((child) => this.widths[child] > NARROWEST_FRAME * whole)
-        .sort((a, b) => this.widths[b] - this.widths[a]);
+    for (const {node, level, start, narrow} of places) {
+      const children = narrow > 0 ? [] : this.widestChildren(node);
       if (children.length > 0 && level - firstLevel >= MOST_LEVELS) {
         this.deeper.hidden = false;
         continue;
       }
+      const wide = children.filter((child) => this.widths[child] > NARROWEST_FRAME * whole);
       let next = start;
-      for (const child of children) {
+      for (const child of wide) {
         const share = this.widths[child] / whole;
-        places.push({node: child, level: level + 1, start: next, share});
+        places.push({node: child, level: level + 1, start: next, share, narrow: 0});
         next += share;
+      }
+      const rest = children.slice(wide.length);
+      if (widthOf(rest) > NARROWEST_FRAME * whole) {
+        places.push({
+          node,
+          level: level + 1,
+          start: next,
+          share: widthOf(rest) / whole,
+          narrow: rest.length,
+        });
       }
     }
     return places;
@@ -185,13 +219,13 @@ class Icicle {
     }
     this.findMatches(view);
     const above = this.callers().map((node, level) =>
-      this.frame(view, {node, level, start: 0, share: 1}),
+      this.frame(view, {node, level, start: 0, share: 1, narrow: 0}),
     );
     const places = this.layOut(above.length);
     above.forEach((frame) => frame.classList.add('above'));
     fill(this.frames, [above, places.map((place) => this.frame(view, place))]);
     this.frames.style.height = `${(places[places.length - 1].level + 1) * FRAME_HEIGHT}px`;
-    this.reset.hidden = this.focus.value === TREE.top;
+    this.reset.hidden = this.focus.value === TREE.top && this.skipped === 0;
     this.markChosen();
   }
 

@@ -3,6 +3,7 @@
 addFacts();
 addOverview();
 addRunTree();
+addComparisonTree();
 addRegions();
 addRanks();
 addActivity();

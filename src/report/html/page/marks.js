@@ -44,7 +44,7 @@ function barList(items, whole, color) {
  * From 0 at the left to the largest value at the right.
  * @param {Row} spread
  */
-function boxPlot({min, q1, median, q3, max}) {
+function boxPlot({min, q1, median, q3, max, present}) {
   const stretch = (/** @type {number} */ from, /** @type {number} */ to) =>
     `left: ${cssPercent(from / max)}; width: ${cssPercent((to - from) / max)}`;
   const plot = h(
@@ -57,7 +57,7 @@ function boxPlot({min, q1, median, q3, max}) {
     ],
   );
   return addTooltip(plot, () => [
-    `Median ${formatMetric(median)}`,
+    `Median ${formatMetric(median)}, of the ${formatNoun(present, locationNoun())} with this region`,
     `Half lie from ${formatMetric(q1)} to ${formatMetric(q3)}`,
     `All lie from ${formatMetric(min)} to ${formatMetric(max)}`,
   ]);

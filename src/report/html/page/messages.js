@@ -54,7 +54,7 @@ function trafficMatrix(pairs, {key, unit}) {
       senders,
       h('div', {class: 'square'}, grid),
     ),
-    heatLegend(formatQuantity(0, unit), formatQuantity(most, unit), [faintest, 1]),
+    rampLegend(formatQuantity(0, unit), formatQuantity(most, unit), [faintest, 1].map(heatColor)),
   );
 }
 

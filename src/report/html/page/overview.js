@@ -14,6 +14,11 @@ function addFacts() {
       rowsOf('facts').map((fact) => h('span', {}, h('b', {}, fact.value), ` ${fact.label}`)),
     ),
     ...notesOf('caveats').map((text) => h('p', {class: 'caveat'}, text)),
+    h(
+      'div',
+      {class: 'statements'},
+      notesOf('statements').map((text) => h('p', {}, text)),
+    ),
   );
 }
 

@@ -2,6 +2,7 @@
 
 // As rf_axes in panel.h.
 const LOGARITHMIC_AXES = 1;
+const LABEL = 'name#label';
 const UPLOT_LINEAR = 1;
 const UPLOT_LOGARITHMIC = 3;
 
@@ -15,6 +16,12 @@ function headingOf(name) {
  * @returns {TableColumn}
  */
 function panelColumn({name, type, unit}) {
+  if (name === LABEL) {
+    return {
+      ...textColumn('Name', LABEL, 'text name'),
+      cell: (row) => h('span', {title: row.name}, row[LABEL]),
+    };
+  }
   if (type === 'text') {
     return textColumn(headingOf(name), name);
   }
@@ -22,7 +29,9 @@ function panelColumn({name, type, unit}) {
     return numberColumn(headingOf(name), name);
   }
   const column = quantityColumn(headingOf(name), name, unit);
-  return /change/.test(name) ? {...column, cell: (row) => formatChange(row[name], unit)} : column;
+  return /change|difference/.test(name)
+    ? {...column, cell: (row) => formatChange(row[name], unit)}
+    : column;
 }
 
 /**
@@ -62,7 +71,8 @@ function chartLines(panel, {places, ofRow}) {
         }
       });
       const isReference = key !== panel.y;
-      const label = [name, (isReference || !name) && key.replaceAll('_', ' ')]
+      const short = panel.series === 'name' ? rows.find((row) => row.name === name)?.[LABEL] : name;
+      const label = [short, (isReference || !name) && key.replaceAll('_', ' ')]
         .filter(Boolean)
         .join(', ');
       return {label, values, isReference, color: LINE_COLORS[index]};
@@ -144,7 +154,11 @@ function addPanels() {
     const columns = columnsOf(panel.key);
     const rows = rowsOf(panel.key);
     const [x, y] = [panel.x, panel.y].map((name) => columns.find((column) => column.name === name));
-    const table = new SortableTable().show(columns.map(panelColumn), rows);
+    const labels = columns.filter(({name}) => name === LABEL);
+    const others = columns.filter(
+      ({name}) => labels.length === 0 || (name !== LABEL && name !== 'name'),
+    );
+    const table = new SortableTable().show([...labels, ...others].map(panelColumn), rows);
     addSection(
       panel.key,
       panel.heading,

@@ -46,6 +46,14 @@ function heatRows() {
     .sort((a, b) => b.mean - a.mean);
 }
 
+/**
+ * Keeps the lighter regions visible beside the heaviest.
+ * @param {number} level
+ */
+function heighten(level) {
+  return Math.sign(level) * Math.abs(level) ** 0.65;
+}
+
 /** @param {boolean} isDifference */
 function heatMap(isDifference) {
   const rows = heatRows();
@@ -60,7 +68,7 @@ function heatMap(isDifference) {
     const grid = heatGrid({
       columns: columns.length,
       rows: rows.length,
-      level: (at, row) => shown[row][columns[at].index] / limit,
+      level: (at, row) => heighten(shown[row][columns[at].index] / limit),
       describe: (at, row) => [
         NAMES[rows[row].region].label,
         columnName(columns[at]),
@@ -78,6 +86,8 @@ function heatMap(isDifference) {
     );
   });
   const {unit} = METRICS[chosenMetric.value];
+  const ramp = (/** @type {number} */ from) =>
+    range(21).map((step) => heatColor(heighten(from + ((1 - from) * step) / 20)));
   return [
     h(
       'div',
@@ -90,8 +100,8 @@ function heatMap(isDifference) {
       bands,
     ),
     isDifference
-      ? heatLegend(formatChange(-limit, unit), formatChange(limit, unit), [-1, 0, 1])
-      : heatLegend(formatMetric(0), formatMetric(limit), [0, 1]),
+      ? rampLegend(formatChange(-limit, unit), formatChange(limit, unit), ramp(-1))
+      : rampLegend(formatMetric(0), formatMetric(limit), ramp(0)),
   ];
 }
 
@@ -135,9 +145,7 @@ function addRanks() {
     'ranks',
     'Ranks and clusters',
     `The heaviest regions' exclusive values on each ${noun}. ${
-      bands.length > 1
-        ? `Those ${noun}s that behave alike lie together.`
-        : `The ${noun}s form one group.`
+      bands.length > 1 ? 'Those that behave alike lie together.' : `The ${noun}s form one group.`
     }`,
     h(
       'div',

@@ -37,7 +37,7 @@ function spreadColumns() {
     },
     quantityColumn('Mean', 'mean_all', unit, `Exclusive, over all ${locationNoun()}s`),
     quantityColumn('Max', 'max', unit),
-    numberColumn('On rank', 'max_rank'),
+    ...(RUN.ranks > 1 ? [numberColumn('On rank', 'max_rank')] : []),
     imbalanceColumn(),
   ];
 }

@@ -77,17 +77,26 @@ function sourcePlace({file, line}) {
   return [file.split('/').pop(), line > 0 && line].filter(Boolean).join(':');
 }
 
-/** @param {Row[]} rows */
+/**
+ * Often only the instructions with samples have a line number; the others then join them by text.
+ * @param {Row[]} rows
+ */
 function sourceLines(rows) {
+  const keyOf = (/** @type {Row} */ row) => `${row.file}:${row.line}`;
+  const numbered = new Map(rows.filter((row) => row.line > 0).map((row) => [row.source, row]));
   const lines = new Map();
   for (const row of rows.filter(({line, source}) => line > 0 || source)) {
-    const key = row.line > 0 ? `${row.file}:${row.line}` : row.source;
-    const line = lines.get(key) ?? {...row, place: sourcePlace(row), code: '', samples: 0};
+    const known = row.line > 0 ? row : (numbered.get(row.source) ?? row);
+    const key = known.line > 0 ? keyOf(known) : row.source;
+    const line = lines.get(key) ?? {...known, place: sourcePlace(known), code: '', samples: 0};
     line.code ||= row.source;
     line.samples += row.samples;
     lines.set(key, line);
   }
-  return [...lines.values()].sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line);
+  const inOrderOfAddress = [...lines.values()];
+  return inOrderOfAddress.every((line) => line.line > 0)
+    ? inOrderOfAddress.sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line)
+    : inOrderOfAddress;
 }
 
 /**

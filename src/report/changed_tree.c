@@ -1,0 +1,48 @@
+#include "report/changed_tree.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+rf_changed_tree rf_changed_tree_create(const rf_comparison *comparison)
+{
+    const rf_series *series = &comparison->series;
+    const rf_difference *changes = comparison->nodes ? comparison->nodes : comparison->regions;
+    size_t count = comparison->nodes ? series->tree.count : series->regions.count;
+    rf_changed_tree changed = {
+        .before = rf_allocate_zeroed(count, sizeof *changed.before),
+        .after = rf_allocate_zeroed(count, sizeof *changed.after),
+    };
+
+    for (uint32_t row = 0; row < count; row++) {
+        rf_node node = comparison->nodes ? series->tree.nodes[row] : (rf_node){RF_NONE, row};
+
+        rf_tree_child(&changed.tree, node.parent, node.region);
+    }
+    bool *additive = rf_tree_additive(&changed.tree, &series->regions);
+
+    for (size_t row = 0; row < count; row++) {
+        double before = changes[row].before.exclusive;
+        double after = changes[row].after.exclusive;
+
+        changed.before[row] = additive[row] && isfinite(before) ? before : 0;
+        changed.after[row] = additive[row] && isfinite(after) ? after : 0;
+    }
+    free(additive);
+    return changed;
+}
+
+void rf_changed_tree_release(rf_changed_tree *changed)
+{
+    rf_tree_release(&changed->tree);
+    free(changed->before);
+    free(changed->after);
+    *changed = (rf_changed_tree){0};
+}
+
+char *rf_comparison_title(const rf_comparison *comparison)
+{
+    const rf_series_run *runs = comparison->series.runs;
+
+    return rf_text_format("From %s to %s", runs[0].name, runs[comparison->before_count].name);
+}
