@@ -3,10 +3,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+enum { LONGEST_MESSAGE = 2048 };
+
 RF_PRINTF(3, 0)
 static void deliver(rf_log *log, rf_log_kind kind, const char *format, va_list arguments)
 {
-    char text[2048];
+    char text[LONGEST_MESSAGE];
 
     if (log) {
         vsnprintf(text, sizeof text, format, arguments);
@@ -30,6 +32,19 @@ void rf_note(rf_log *log, const char *format, ...)
     va_start(arguments, format);
     deliver(log, RF_LOG_NOTE, format, arguments);
     va_end(arguments);
+}
+
+void rf_salvaged(rf_log *log, const char *format, ...)
+{
+    char text[LONGEST_MESSAGE];
+    va_list arguments;
+
+    if (log && log->salvaged) {
+        va_start(arguments, format);
+        vsnprintf(text, sizeof text, format, arguments);
+        va_end(arguments);
+        log->salvaged(log, text);
+    }
 }
 
 void rf_phase(rf_log *log, const char *name)

@@ -13,10 +13,15 @@ typedef enum {
 typedef struct rf_log {
     void (*message)(struct rf_log *log, rf_log_kind kind, const char *text);
     void (*progress)(struct rf_log *log, double share_done); /* may be NULL */
+    void (*salvaged)(struct rf_log *log, const char *text);  /* may be NULL */
 } rf_log;
 
 void rf_warn(rf_log *log, const char *format, ...) RF_PRINTF(2, 3);
 void rf_note(rf_log *log, const char *format, ...) RF_PRINTF(2, 3);
+
+/* Says that the result will lack what was damaged. Unlike a warning, this is not shown. */
+void rf_salvaged(rf_log *log, const char *format, ...) RF_PRINTF(2, 3);
+
 void rf_phase(rf_log *log, const char *name);
 void rf_progress(rf_log *log, double done, double total);
 

@@ -1,25 +1,17 @@
 #include "cli/console.h"
 
+#include "base/clock.h"
 #include "base/number.h"
 #include "base/utf8.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #define DEFAULT_PATIENCE 1.0
 #define SECONDS_BETWEEN_BARS 0.1
 
 enum { BAR_LENGTH = 30 };
-
-static double now(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static void print_line(const char *label, const char *text)
 {
@@ -45,7 +37,8 @@ void rf_console_finish(rf_console *console)
 
 static bool shows_progress(const rf_console *console)
 {
-    return !console->is_quiet && *console->phase && now() - console->started >= console->patience;
+    return !console->is_quiet && *console->phase &&
+           rf_clock_seconds() - console->started >= console->patience;
 }
 
 static void draw_bar(rf_log *log, double share_done)
@@ -54,23 +47,24 @@ static void draw_bar(rf_log *log, double share_done)
     rf_console *console = (rf_console *)log;
 
     if (!console->is_terminal || !shows_progress(console) ||
-        (console->has_bar && now() - console->bar_drawn < SECONDS_BETWEEN_BARS)) {
+        (console->has_bar && rf_clock_seconds() - console->bar_drawn < SECONDS_BETWEEN_BARS)) {
         return;
     }
     fprintf(stderr, "\r%-12s [%-*.*s] %3.0f%%\033[K", console->phase, BAR_LENGTH,
             (int)(share_done * BAR_LENGTH), bar, 100 * share_done);
     console->has_bar = true;
-    console->bar_drawn = now();
+    console->bar_drawn = rf_clock_seconds();
 }
 
 static void change_phase(rf_console *console, const char *name)
 {
     if (!console->is_terminal && shows_progress(console)) {
-        fprintf(stderr, "rankfold: [%7.2f s] %s took %.2f s\n", now() - console->started,
-                console->phase, now() - console->phase_started);
+        fprintf(stderr, "rankfold: [%7.2f s] %s took %.2f s\n",
+                rf_clock_seconds() - console->started, console->phase,
+                rf_clock_seconds() - console->phase_started);
     }
     snprintf(console->phase, sizeof console->phase, "%s", name);
-    console->phase_started = now();
+    console->phase_started = rf_clock_seconds();
     draw_bar(&console->log, 0);
 }
 
@@ -96,7 +90,7 @@ void rf_console_start(rf_console *console, bool is_quiet)
         .log = {take_message, draw_bar},
         .is_quiet = is_quiet,
         .is_terminal = isatty(STDERR_FILENO),
-        .started = now(),
+        .started = rf_clock_seconds(),
     };
     if (!patience || !rf_parse_real(rf_span_of(patience), &console->patience)) {
         console->patience = getenv("SLURM_JOB_ID") ? 0 : DEFAULT_PATIENCE;

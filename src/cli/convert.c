@@ -20,8 +20,9 @@ static const rf_option cut_options[] = {
     {"ranks", "RANKS", "keep only these, as in 0-3,64; 'representatives' keeps one of a cluster"},
     {"time", "START:END", "keep only this window, as in 1.5s:2s; either side may be empty"},
     {"min-duration", "TIME", "leave out calls shorter than this, as in 100us"},
-    {"include", "PATTERN", "keep only calls of these regions, as in 'MPI_*'; may be repeated"},
-    {"exclude", "PATTERN", "leave out calls of these regions; may be repeated"},
+    {"include", "PATTERN", "keep only calls of these regions, as in 'MPI_*'; may be repeated",
+     .may_repeat = true},
+    {"exclude", "PATTERN", "leave out calls of these regions; may be repeated", .may_repeat = true},
     {"no-messages", NULL, "leave out messages, requests and collectives"},
     {NULL},
 };

@@ -12,7 +12,7 @@
 static const rf_option diff_options[] = {
     {"check", NULL, "exit with status 3 if there is a regression"},
     {"base", "RUN", "a run of the side before; may be repeated, and all operands are then after", 0,
-     RF_VALUE_INPUT_PATH},
+     RF_VALUE_INPUT_PATH, .may_repeat = true},
     {"view", "VIEW", "print only one table: flat (exclusive) or tree (inclusive)"},
     {"icicle", NULL, "in an SVG, put the roots at the top"},
     {NULL},
@@ -47,13 +47,6 @@ static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *err
            rf_parse_share(arguments, "min-share", &parsed->least_share, error);
 }
 
-static bool check(const rf_arguments *arguments, rf_error *error)
-{
-    settings parsed;
-
-    return parse(arguments, &parsed, error);
-}
-
 /* Lists the runs before, then those after, in `paths`. */
 static bool split_sides(const rf_arguments *arguments, const char **paths, size_t *count,
                         size_t *before_count, rf_error *error)
@@ -83,6 +76,20 @@ static bool split_sides(const rf_arguments *arguments, const char **paths, size_
                                     " B1 B2'");
     }
     return true;
+}
+
+static bool check(const rf_arguments *arguments, rf_error *error)
+{
+    const char **paths =
+        rf_allocate(arguments->operand_count + arguments->options.count, sizeof *paths);
+    size_t count;
+    size_t before_count;
+    settings parsed;
+    bool ok = parse(arguments, &parsed, error) &&
+              split_sides(arguments, paths, &count, &before_count, error);
+
+    free(paths);
+    return ok;
 }
 
 static bool print_result(const rf_comparison *comparison, const settings *parsed, FILE *out,

@@ -36,6 +36,7 @@ const rf_command rf_command_merge = {
     .option_groups =
         (const rf_option *const[]){rf_output_options, rf_removal_options, rf_input_options, NULL},
     .least_operands = 1,
+    .name_companion = rf_merge_name_edf,
     .check = check,
     .run = run,
 };

@@ -7,6 +7,9 @@
 enum { PIECE_BYTES = 1 << 30 };
 enum { TAG_SEND = 1, TAG_EXCHANGE };
 
+/* Stretches that overlap may be forming at the same time. MPI promises tags up to 32767. */
+enum { TAG_STRETCH = 100, STRETCH_TAGS = 32000 };
+
 rf_comm *rf_comm_create_single(void)
 {
     rf_comm *comm = rf_allocate(1, sizeof *comm);
@@ -43,6 +46,24 @@ rf_comm *rf_comm_split(const rf_comm *comm, int group)
         return rf_comm_create_single();
     }
     MPI_Comm_split(comm->mpi, group, 0, &part);
+    return adopt(part);
+}
+
+rf_comm *rf_comm_create_stretch(const rf_comm *comm, size_t first, size_t count)
+{
+    int range[][3] = {{(int)first, (int)(first + count - 1), 1}};
+    MPI_Group all;
+    MPI_Group members;
+    MPI_Comm part;
+
+    if (count == 1) {
+        return rf_comm_create_single();
+    }
+    MPI_Comm_group(comm->mpi, &all);
+    MPI_Group_range_incl(all, 1, range, &members);
+    MPI_Comm_create_group(comm->mpi, members, TAG_STRETCH + (int)(first % STRETCH_TAGS), &part);
+    MPI_Group_free(&members);
+    MPI_Group_free(&all);
     return adopt(part);
 }
 

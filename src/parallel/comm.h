@@ -19,6 +19,9 @@ rf_comm *rf_comm_create_from_handle(int handle);
 /* The processes that give the same `group`, in their present order. */
 rf_comm *rf_comm_split(const rf_comm *comm, int group);
 
+/* Processes `first` to `first + count - 1`. Only they call it; the others are not held up. */
+rf_comm *rf_comm_create_stretch(const rf_comm *comm, size_t first, size_t count);
+
 void rf_comm_destroy(rf_comm *comm);
 
 /* Local. */

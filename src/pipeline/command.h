@@ -19,6 +19,7 @@ typedef struct {
     const char *help;
     char letter; /* may be 0 */
     rf_value_role role;
+    bool may_repeat; /* every value counts, not only the last */
 } rf_option;
 
 /* The strings are those of the words that were parsed. */
@@ -52,6 +53,10 @@ struct rf_command {
 
     size_t least_operands;
     bool never_starts_mpi; /* each launched task runs it alone */
+    bool is_no_step;       /* a job file cannot use it */
+
+    /* May be NULL. The file that it writes beside `output`, which the caller frees, or NULL. */
+    char *(*name_companion)(const char *output);
 
     /* May be NULL. Checks the options' values without touching any file. */
     bool (*check)(const rf_arguments *arguments, rf_error *error);

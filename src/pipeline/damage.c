@@ -42,8 +42,12 @@ bool rf_review_damage(const rf_context *context, const rf_inputs *inputs, bool s
         ok = rf_fail(error, "%s: %s: %s; %s", first->path, rf_input_state_name(first->state),
                      first->message,
                      has_data ? "leave out --strict to use the rest" : "nothing readable is left");
-    } else {
+    } else if (first) {
+        size_t damaged = rf_inputs_count_damaged(inputs);
+
         warn_about_each(context->log, inputs);
+        rf_salvaged(context->log, "%zu damaged file%s; %s: %s: %s", damaged, rf_plural(damaged),
+                    first->path, rf_input_state_name(first->state), first->message);
     }
     return rf_comm_agree(context->comm, ok, error);
 }

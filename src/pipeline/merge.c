@@ -31,6 +31,14 @@ typedef struct {
     bool will_remove;
 } merger;
 
+char *rf_merge_name_edf(const char *trace)
+{
+    if (!rf_span_ends_with(rf_span_of(trace), TRACE_EXTENSION)) {
+        return NULL;
+    }
+    return rf_text_format("%.*s.edf", (int)(strlen(trace) - strlen(TRACE_EXTENSION)), trace);
+}
+
 static bool name_outputs(merger *self, rf_error *error)
 {
     const char *path = self->request->output.path;
@@ -41,8 +49,7 @@ static bool name_outputs(merger *self, rf_error *error)
     self->trace_path = rf_span_ends_with(rf_span_of(path), TRACE_EXTENSION)
                            ? rf_text_copy(path)
                            : rf_path_join(path, "tau" TRACE_EXTENSION);
-    self->edf_path = rf_text_format(
-        "%.*s.edf", (int)(strlen(self->trace_path) - strlen(TRACE_EXTENSION)), self->trace_path);
+    self->edf_path = rf_merge_name_edf(self->trace_path);
     if (rf_tau_claim_name(self->trace_path).rank >= 0 ||
         rf_tau_claim_name(self->edf_path).rank >= 0) {
         return rf_fail_usage(error, "%s: would be taken for one rank's file; name it tau.trc",

@@ -13,4 +13,7 @@ typedef struct {
 /* Collective. */
 bool rf_merge(const rf_context *context, const rf_merge_request *request, rf_error *error);
 
+/* The .edf file beside a merged trace, which the caller frees. NULL if `trace` is no .trc file. */
+char *rf_merge_name_edf(const char *trace);
+
 #endif

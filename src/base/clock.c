@@ -1,0 +1,11 @@
+#include "base/clock.h"
+
+#include <time.h>
+
+double rf_clock_seconds(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
