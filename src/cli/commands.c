@@ -12,6 +12,8 @@ const rf_command *const rf_commands[] = {
     &rf_command_merge,
     &rf_command_convert,
     &rf_command_cluster,
+    &rf_command_run,
+    &rf_command_submit,
     NULL,
 };
 /* clang-format on */

@@ -14,6 +14,8 @@ extern const rf_command rf_command_scaling;
 extern const rf_command rf_command_merge;
 extern const rf_command rf_command_cluster;
 extern const rf_command rf_command_convert;
+extern const rf_command rf_command_run;
+extern const rf_command rf_command_submit;
 
 /* In the order of the help, ending in NULL. */
 extern const rf_command *const rf_commands[];

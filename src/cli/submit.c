@@ -1,0 +1,191 @@
+#include "cli/commands.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "pipeline/job/read_job.h"
+#include "pipeline/job/script.h"
+
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const rf_option submit_options[] = {
+    {"print", NULL, "show the script, and submit nothing"},
+    {"after", "JOBID", "start once that job has ended, however it ended"},
+    {"after-ok", "JOBID", "start once that job has succeeded, and never if it fails"},
+    {"force", NULL, "also replace outputs that this job did not make", 'f'},
+    {NULL},
+};
+
+static bool is_job_list(const char *text)
+{
+    return rf_is_digit(text[0]) && text[strspn(text, "0123456789_:")] == '\0';
+}
+
+static bool check(const rf_arguments *arguments, rf_error *error)
+{
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        rf_setting option = arguments->options.items[i];
+
+        if (rf_span_starts_with(rf_span_of(option.key), "after") && !is_job_list(option.value)) {
+            return rf_fail_usage(error,
+                                 "--%s cannot be '%s'; give a job's number, or 12:13 for two",
+                                 option.key, option.value);
+        }
+        if (!rf_check_slurm_setting(option, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Its complaints go straight to the user. */
+static bool spawn_sbatch(char *const *words, const rf_file *input, const rf_file *output,
+                         rf_error *error)
+{
+    posix_spawn_file_actions_t actions;
+    pid_t child;
+    int status;
+
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input->descriptor, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output->descriptor, STDOUT_FILENO);
+    int problem = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
+
+    posix_spawn_file_actions_destroy(&actions);
+    if (problem != 0) {
+        return rf_fail(error, "cannot start sbatch: %s; submit on a login node, or use --print",
+                       strerror(problem));
+    }
+    if (waitpid(child, &status, 0) != child || !WIFEXITED(status) || WEXITSTATUS(status) != 0) {
+        return rf_fail(error, "sbatch refused the job; --print shows the script that it was given");
+    }
+    return true;
+}
+
+/* The answer is the line "ID" or "ID;CLUSTER", which a site's banner may come before. */
+static char *read_job_id(const rf_file *answer, rf_error *error)
+{
+    char text[4096];
+    ssize_t length = pread(answer->descriptor, text, sizeof text - 1, 0);
+    char *id = NULL;
+
+    text[RF_MAX(length, 0)] = '\0';
+    rf_span rest = rf_span_of(text);
+
+    for (rf_span line; rf_span_next_line(&rest, &line);) {
+        rf_span_skip(&line, "Submitted batch job ");
+        size_t digits = strspn(line.start, "0123456789");
+
+        if (digits > 0 && (digits == line.length || line.start[digits] == ';')) {
+            free(id);
+            id = rf_span_copy((rf_span){line.start, digits});
+        }
+    }
+    if (!id) {
+        rf_error_set(error, RF_FAILED, "sbatch named no job; 'squeue --me' shows if it took one");
+    }
+    return id;
+}
+
+/* The options may be NULL. Returns the job's number, which the caller frees, or NULL. */
+static char *call_sbatch(rf_span script, char *option, char *other_option, rf_error *error)
+{
+    char *const words[] = {"sbatch", "--parsable", option, other_option, NULL};
+    rf_file input = {0};
+    rf_file output = {0};
+    bool ok = rf_file_open_scratch(&input, error) && rf_file_open_scratch(&output, error) &&
+              rf_file_write(&input, 0, script.start, script.length, error) &&
+              spawn_sbatch(words, &input, &output, error);
+    char *id = ok ? read_job_id(&output, error) : NULL;
+
+    rf_file_close(&input);
+    rf_file_close(&output);
+    return id;
+}
+
+/* It comes whatever became of the array's tasks, unless they were never to start. */
+static char *submit_closing_task(const rf_allocation *allocation, rf_span script,
+                                 const char *array_id, rf_error *error)
+{
+    const char *after_ok = rf_allocation_get(allocation, "after-ok");
+    char *task = rf_text_format("--array=%zu", allocation->parts);
+    char *dependency = rf_text_format("--dependency=afterany:%s%s%s", array_id,
+                                      after_ok ? ",afterok:" : "", after_ok ? after_ok : "");
+    char *id = call_sbatch(script, task, dependency, error);
+
+    if (!id) {
+        rf_error_set(error, RF_FAILED,
+                     "%s; the array %s stands, so submit the job without --array once it has ended",
+                     error->message, array_id);
+    }
+    free(task);
+    free(dependency);
+    return id;
+}
+
+/* Prints the number of the job that ends last, for the next --after. */
+static bool submit(const rf_call *call, const rf_allocation *allocation, rf_span script,
+                   rf_error *error)
+{
+    char *id = call_sbatch(script, NULL, NULL, error);
+
+    if (id && allocation->parts > 0) {
+        char *array_id = id;
+
+        rf_note(call->context.log, "submitted the array %s of %zu job%s", array_id,
+                allocation->parts, rf_plural(allocation->parts));
+        id = submit_closing_task(allocation, script, array_id, error);
+        free(array_id);
+    }
+    if (!id) {
+        return false;
+    }
+    rf_note(call->context.log,
+            "submitted job %s with %zu task%s; its log will be in this directory", id,
+            allocation->size.tasks, rf_plural(allocation->size.tasks));
+    fprintf(call->out, "%s\n", id);
+    free(id);
+    return true;
+}
+
+static bool run(const rf_call *call, rf_error *error)
+{
+    rf_job job = {0};
+    rf_allocation allocation = {0};
+    rf_buffer script = {0};
+    bool ok = rf_job_read(call, &job, error) &&
+              rf_allocate_for_job(call, &job, &allocation, error) &&
+              rf_write_script(&job, &allocation, &script, error);
+
+    if (ok && rf_argument(call->arguments, "print")) {
+        fputs(rf_buffer_text(&script), call->out);
+    } else if (ok) {
+        ok = submit(call, &allocation, rf_buffer_span(&script), error);
+    }
+    rf_buffer_release(&script);
+    rf_allocation_release(&allocation);
+    rf_job_release(&job);
+    return ok;
+}
+
+const rf_command rf_command_submit = {
+    .name = "submit",
+    .operands = "JOB.yml",
+    .summary = "size a job file's work and hand it to Slurm",
+    .details =
+        "Estimates tasks, memory and time from the runs, calls sbatch, and prints the job's\n"
+        "number. The job requeues itself at its time limit, and finds its runs when it starts.\n"
+        "The options from --partition on are also keys of the job file's 'slurm' section.\n",
+    .examples =
+        "rankfold submit sweep.yml --partition batch --account chem\n"
+        "rankfold submit sweep.yml --array 20 --print\n"
+        "rankfold submit sweep.yml --after \"$(sbatch --parsable app.sh)\" --like old/run\n",
+    .option_groups =
+        (const rf_option *const[]){submit_options, rf_job_options, rf_slurm_options, NULL},
+    .least_operands = 1,
+    .never_starts_mpi = true,
+    .is_no_step = true,
+    .check = check,
+    .run = run,
+};

@@ -1,0 +1,20 @@
+/* Tells whether files have changed, from their names, sizes and times alone. */
+#ifndef RF_PIPELINE_JOB_FOOTPRINT_H
+#define RF_PIPELINE_JOB_FOOTPRINT_H
+
+#include <stdint.h>
+
+/* All zeros if there are no files. It is the same wherever the files are moved to. */
+typedef struct {
+    uint64_t bytes;
+    uint64_t shape; /* a hash of the names and sizes */
+    uint64_t stamp; /* a hash of the names, sizes and times */
+} rf_footprint;
+
+/*
+ * Of a directory's files, or of a file and those that belong to it, such as an OTF2 anchor's.
+ * Leaves out hidden files, and the directory `ignored` unless that is NULL.
+ */
+rf_footprint rf_footprint_of(const char *path, const char *ignored);
+
+#endif

@@ -1,0 +1,79 @@
+/* What a job file says. docs/jobs.md describes the file. */
+#ifndef RF_PIPELINE_JOB_JOB_H
+#define RF_PIPELINE_JOB_JOB_H
+
+#include "pipeline/command.h"
+#include "pipeline/job/names.h"
+
+/* One operand or option of a step, with its placeholders still in it. */
+typedef struct {
+    const char *key;  /* the option's name; NULL for an operand */
+    const char *text; /* NULL for a switch */
+    rf_value_role role;
+    size_t line;
+} rf_step_value;
+
+typedef struct {
+    const rf_command *command;
+    rf_step_value *values;
+    size_t value_count;
+    size_t value_capacity;
+    const char *printed; /* the file for its standard output; NULL for its log */
+    size_t line;
+} rf_step;
+
+/* All zeros is an empty job. Its strings are in `strings`. */
+typedef struct {
+    const char *path;
+    const char *name;      /* of the file, without its extension */
+    const char *directory; /* of the file */
+
+    const char *input_directory; /* where the patterns start from */
+    rf_names inputs;
+    rf_names excludes;
+    const char *output; /* as seen from the working directory */
+
+    /* Those for each run come first, then the index if there is one, then `finally`. */
+    rf_step *steps;
+    size_t step_count;
+    size_t step_capacity;
+    size_t run_step_count;
+
+    rf_metadata slurm;
+    rf_strings strings;
+} rf_job;
+
+/* What the job itself keeps in the output directory. All but the first follow the job's name. */
+#define RF_JOB_LEDGER ".rankfold-jobs"
+#define RF_JOB_STATUS "-status.json"
+#define RF_JOB_INDEX "-index.h5"
+#define RF_JOB_LOGS "-logs"
+
+void rf_job_release(rf_job *job);
+
+/* The job's own copy of `text`. The second also frees it. */
+const char *rf_job_keep(rf_job *job, const char *text);
+const char *rf_job_adopt(rf_job *job, char *text);
+
+/* It stays in place until the next is added. */
+rf_step *rf_job_add_step(rf_job *job, const rf_command *command, size_t line);
+void rf_step_add(rf_step *step, rf_step_value value);
+
+/* The first value of an option, or NULL. */
+const rf_step_value *rf_step_find(const rf_step *step, const char *key);
+
+#define RF_PLACE_OF_NAME "{run}"
+#define RF_PLACE_OF_PATH "{input}"
+
+bool rf_has_placeholder(const char *text);
+
+/* Puts in a run's name and path. The caller frees the result. */
+char *rf_fill_placeholders(const char *text, const char *name, const char *path);
+
+/* The words of a command line for these values. The caller releases them. */
+rf_names rf_words_of(const rf_step_value *values, size_t count);
+
+/* Whether the command would accept them. */
+bool rf_check_words(const rf_command *command, const rf_names *words, rf_error *error);
+
+#endif

@@ -1,0 +1,32 @@
+/* What work is expected to cost, for the schedule and for sbatch. docs/clusters.md has the rule. */
+#ifndef RF_PIPELINE_JOB_SIZING_H
+#define RF_PIPELINE_JOB_SIZING_H
+
+#include "pipeline/discover.h"
+
+/* Of one step on one run. */
+typedef struct {
+    double bytes;
+    double seconds; /* on one process */
+    double memory;  /* in bytes, which the processes share */
+    size_t least_processes;
+    size_t most_processes;
+} rf_demand;
+
+rf_demand rf_estimate_demand(const char *format, double bytes, size_t file_count);
+
+/* Looks at a run's files, without communicating. On failure, gives the demand of an empty run. */
+bool rf_measure_demand(rf_input_request input, rf_demand *demand, rf_error *error);
+
+/* What to ask of Slurm. */
+typedef struct {
+    size_t tasks;
+    size_t megabytes; /* for each task */
+    size_t minutes;
+} rf_size;
+
+/* For runs that go through `steps` steps, shared among `parts` jobs. `tasks` is 0 to choose it. */
+rf_size rf_size_job(const rf_demand *runs, size_t run_count, size_t steps, size_t parts,
+                    size_t tasks);
+
+#endif

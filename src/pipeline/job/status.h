@@ -1,0 +1,25 @@
+/* The account of an attempt: for people, for programs, and as an exit status. All is local. */
+#ifndef RF_PIPELINE_JOB_STATUS_H
+#define RF_PIPELINE_JOB_STATUS_H
+
+#include "model/table.h"
+#include "pipeline/job/attempt.h"
+
+/* The sum of a run's steps. The caller frees the reason. */
+rf_outcome rf_run_outcome(const rf_attempt *attempt, size_t run);
+
+/* A row for each run and each final step. The caller releases it. */
+rf_table rf_status_table(const rf_attempt *attempt);
+
+/* Appends "5 runs: 3 done, 1 partial, 0 skipped, 1 failed". */
+void rf_print_run_counts(const rf_attempt *attempt, rf_buffer *out);
+
+/* True if all went well. Otherwise the error has the exit status and says why. */
+bool rf_judge_attempt(const rf_attempt *attempt, rf_error *error);
+
+/* Sets the error for an attempt that was stopped before it finished any step. Returns false. */
+bool rf_fail_without_progress(const rf_attempt *attempt, rf_error *error);
+
+bool rf_write_status(const rf_attempt *attempt, rf_status status, rf_error *error);
+
+#endif

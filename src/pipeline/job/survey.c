@@ -1,0 +1,171 @@
+#include "pipeline/job/survey.h"
+
+#include "base/hash.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "base/stop.h"
+#include "pipeline/job/footprint.h"
+
+static uint64_t mix(uint64_t hash, const char *text)
+{
+    return text ? rf_hash(text, strlen(text) + 1, hash) : hash;
+}
+
+static uint64_t stamp_of_input(const rf_attempt *attempt, const rf_task_value *value)
+{
+    if (rf_is_whole_run(value)) {
+        return attempt->surveys[value->run].stamp;
+    }
+    return rf_footprint_of(value->text, attempt->plan.job->output).stamp;
+}
+
+/* These change how a step goes about its work, and not what it writes. */
+static bool is_incidental(const char *key)
+{
+    return key && (strcmp(key, "force") == 0 || strcmp(key, "quiet") == 0);
+}
+
+/* It takes the values as the job file has them, so that the working directory does not count. */
+uint64_t rf_recipe_of(const rf_attempt *attempt, const rf_task *task, const bool *left_out)
+{
+    uint64_t recipe = mix(0, task->step->command->name);
+    uint64_t hash = 0;
+    const char *key = NULL;
+
+    for (size_t i = 0; i < task->value_count; i++) {
+        const rf_task_value *value = &task->values[i];
+
+        if ((left_out && value->run != RF_NONE && left_out[value->run]) ||
+            is_incidental(value->source->key)) {
+            continue;
+        }
+        /* The order counts among the values of one key, and not among keys. */
+        hash = value->source->key == key ? hash : 0;
+        key = value->source->key;
+        hash = mix(mix(hash, key), value->source->text);
+        if (value->run != RF_NONE) {
+            hash = mix(hash, attempt->plan.runs.items[value->run].name);
+        }
+        if (value->source->role == RF_VALUE_INPUT_PATH) {
+            hash = rf_hash(&hash, sizeof hash, stamp_of_input(attempt, value));
+        }
+        recipe += hash;
+    }
+    return recipe;
+}
+
+static bool entry_holds(const rf_job *job, const char *output, const rf_entry *entry,
+                        uint64_t recipe)
+{
+    char *path = rf_path_from(job->output, output);
+    bool holds = entry->job && entry->state != RF_STEP_PENDING && entry->recipe == recipe &&
+                 entry->shape == rf_footprint_of(path, NULL).shape;
+
+    free(path);
+    return holds;
+}
+
+bool rf_is_up_to_date(const rf_attempt *attempt, const rf_task *task, uint64_t recipe,
+                      rf_outcome *outcome)
+{
+    const rf_job *job = attempt->plan.job;
+    bool holds = !attempt->request.redo;
+
+    for (size_t i = 0; holds && i < task->outputs.count; i++) {
+        rf_entry entry = rf_ledger_read(job, task->outputs.items[i]);
+
+        holds = entry_holds(job, task->outputs.items[i], &entry, recipe);
+        if (holds) {
+            /* A salvage or a regression is no less true the second time. */
+            rf_outcome_set(outcome, entry.state == RF_STEP_DONE ? RF_STEP_SKIPPED : entry.state,
+                           "up to date%s%s", *entry.reason ? "; " : "", entry.reason);
+        }
+        rf_entry_release(&entry);
+    }
+    outcome->has_output = holds;
+    return holds;
+}
+
+bool rf_measure_run(const rf_plan *plan, size_t run, rf_demand *demand, rf_error *error)
+{
+    const rf_task *task = &plan->tasks[rf_first_task(plan, run)];
+    rf_input_request input = {&plan->runs.items[run].path, 1};
+
+    for (size_t i = 0; plan->job->run_step_count > 0 && i < task->value_count; i++) {
+        const rf_task_value *value = &task->values[i];
+        const char *key = value->source->key;
+
+        if (key && strcmp(key, "from") == 0) {
+            input.from = value->text;
+        } else if (!key && value->run == run && value->source->role == RF_VALUE_INPUT_PATH) {
+            input.paths = (const char *const *)&value->text;
+        }
+    }
+    return rf_measure_demand(input, demand, error);
+}
+
+static bool has_unfinished_writer(const rf_attempt *attempt, const rf_task *task)
+{
+    for (size_t i = 0; i < task->value_count; i++) {
+        uint32_t writer = task->values[i].writer;
+
+        if (writer != RF_NONE && !attempt->outcomes[writer].has_output) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool was_interrupted(const rf_job *job, const rf_task *task)
+{
+    rf_entry entry = rf_ledger_read(job, task->outputs.items[0]);
+    bool is_pending = entry.job && entry.state == RF_STEP_PENDING;
+
+    rf_entry_release(&entry);
+    return is_pending;
+}
+
+static void survey_run(rf_attempt *attempt, size_t run)
+{
+    const rf_plan *plan = &attempt->plan;
+    rf_run_survey *survey = &attempt->surveys[run];
+    rf_error error;
+
+    survey->stamp = rf_footprint_of(plan->runs.items[run].path, plan->job->output).stamp;
+    for (size_t i = rf_first_task(plan, run); i < rf_first_task(plan, run + 1); i++) {
+        const rf_task *task = &plan->tasks[i];
+
+        if (has_unfinished_writer(attempt, task) ||
+            !rf_is_up_to_date(attempt, task, rf_recipe_of(attempt, task, NULL),
+                              &attempt->outcomes[i])) {
+            survey->steps_left++;
+            survey->was_interrupted |= was_interrupted(plan->job, task);
+        }
+    }
+    bool may_be_stray = plan->runs.items[run].may_be_stray;
+
+    if (survey->steps_left > 0 || may_be_stray) {
+        survey->is_stray = !rf_measure_run(plan, run, &survey->demand, &error) && may_be_stray;
+    }
+}
+
+void rf_survey_runs(rf_attempt *attempt, const size_t *runs, size_t count)
+{
+    rf_buffer packed = {0};
+    rf_error stop;
+
+    for (size_t i = rf_comm_process(attempt->comm); i < count; i += rf_comm_size(attempt->comm)) {
+        if (rf_may_continue(&stop)) {
+            survey_run(attempt, runs[i]);
+        }
+        rf_pack_size(&packed, runs[i]);
+        rf_buffer_append(&packed, &attempt->surveys[runs[i]], sizeof(rf_run_survey));
+    }
+    rf_comm_gather_to_all(attempt->comm, &packed);
+    for (rf_span rest = rf_buffer_span(&packed); rest.length > 0;) {
+        size_t run = rf_unpack_size(&rest);
+
+        rf_unpack(&rest, &attempt->surveys[run], sizeof(rf_run_survey));
+    }
+    rf_buffer_release(&packed);
+}

@@ -1,0 +1,413 @@
+#include "pipeline/job/task.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/path.h"
+#include "base/stop.h"
+#include "pipeline/job/capture.h"
+#include "pipeline/job/footprint.h"
+#include "pipeline/job/survey.h"
+
+#include <time.h>
+
+#define PAUSE_BETWEEN_TRIES (&(struct timespec){.tv_nsec = 50000000})
+
+typedef struct {
+    rf_attempt *attempt;
+    const rf_comm *group;
+    const rf_job *job;
+    const rf_task *task;
+    rf_outcome *outcome;
+
+    bool *left_out; /* for a final task: the runs that have nothing to give it */
+    size_t left_out_count;
+
+    /* On the group's first process. */
+    uint64_t recipe;
+    rf_capture capture;
+} performer;
+
+static void set_failure(rf_outcome *outcome, const rf_error *error)
+{
+    if (error->status == RF_STOPPED) {
+        rf_outcome_set(outcome, RF_STEP_PENDING, outcome->was_run ? "stopped" : "not begun");
+    } else {
+        rf_outcome_set(outcome, RF_STEP_FAILED, "%s", error->message);
+    }
+    outcome->has_output = false;
+}
+
+/* Whether there were steps for the run, and none could read it. */
+static bool is_unreadable(const rf_attempt *attempt, size_t run)
+{
+    size_t first = rf_first_task(&attempt->plan, run);
+    size_t end = rf_first_task(&attempt->plan, run + 1);
+
+    for (size_t task = first; task < end; task++) {
+        if (attempt->outcomes[task].has_output) {
+            return false;
+        }
+    }
+    return first < end || attempt->surveys[run].is_stray;
+}
+
+static void leave_out_failed_runs(performer *self)
+{
+    const rf_attempt *attempt = self->attempt;
+
+    self->left_out = rf_allocate_zeroed(attempt->plan.runs.count, sizeof *self->left_out);
+    for (size_t i = 0; i < self->task->value_count; i++) {
+        const rf_task_value *value = &self->task->values[i];
+
+        if (value->run != RF_NONE && !self->left_out[value->run] &&
+            (value->writer != RF_NONE ? !attempt->outcomes[value->writer].has_output
+                                      : is_unreadable(attempt, value->run))) {
+            self->left_out[value->run] = true;
+            self->left_out_count++;
+        }
+    }
+}
+
+static size_t first_sibling(const performer *self)
+{
+    const rf_plan *plan = &self->attempt->plan;
+
+    return rf_first_task(plan, self->task->run != RF_NONE ? self->task->run : plan->runs.count);
+}
+
+static bool removes_inputs(const performer *self)
+{
+    return rf_step_find(self->task->step, "remove-inputs") != NULL;
+}
+
+/* An earlier task that should have made an output for this one and did not, or NULL. */
+static const rf_task *find_obstacle(const performer *self)
+{
+    const rf_task *tasks = self->attempt->plan.tasks;
+    const rf_outcome *outcomes = self->attempt->outcomes;
+
+    for (size_t i = 0; i < self->task->value_count; i++) {
+        const rf_task_value *value = &self->task->values[i];
+        bool is_left_out = self->left_out && value->run != RF_NONE && self->left_out[value->run];
+
+        if (value->writer != RF_NONE && !is_left_out && !outcomes[value->writer].has_output) {
+            return &tasks[value->writer];
+        }
+    }
+    /* A failed step will need the inputs again. */
+    for (size_t i = first_sibling(self); removes_inputs(self) && &tasks[i] < self->task; i++) {
+        if (!outcomes[i].has_output) {
+            return &tasks[i];
+        }
+    }
+    return NULL;
+}
+
+/* If not, sets the outcome. */
+static bool has_its_inputs(const performer *self)
+{
+    const rf_task *obstacle = find_obstacle(self);
+
+    if (self->task->run != RF_NONE && self->attempt->surveys[self->task->run].is_stray) {
+        rf_outcome_set(self->outcome, RF_STEP_SKIPPED, "a file that is no profile or trace");
+    } else if (obstacle) {
+        rf_outcome_set(self->outcome, RF_STEP_SKIPPED, "needs %s", obstacle->outputs.items[0]);
+    } else if (self->left_out_count == self->attempt->plan.runs.count) {
+        rf_outcome_set(self->outcome, RF_STEP_SKIPPED, "no run succeeded");
+    } else {
+        return true;
+    }
+    return false;
+}
+
+static bool wait_for_locks(const performer *self, rf_error *error)
+{
+    for (bool is_first_try = true; !rf_locks_try(&self->attempt->locks, &self->task->outputs);
+         is_first_try = false) {
+        if (is_first_try) {
+            rf_note(self->attempt->log, "waiting for another job that is writing %s",
+                    self->task->outputs.items[0]);
+        }
+        nanosleep(PAUSE_BETWEEN_TRIES, NULL);
+        if (!rf_may_continue(error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Some file systems keep times to the second, so the stamp alone might not show this. */
+static bool has_new_input(const performer *self)
+{
+    for (size_t i = 0; i < self->task->value_count; i++) {
+        uint32_t writer = self->task->values[i].writer;
+
+        if (writer != RF_NONE && self->attempt->outcomes[writer].was_run &&
+            self->attempt->outcomes[writer].has_output) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void remove_matching(const char *directory, const char *start)
+{
+    rf_listing listing;
+    rf_error ignored;
+
+    rf_listing_read(&listing, directory, &ignored);
+    for (size_t i = 0; i < listing.count; i++) {
+        const char *name = listing.names[i];
+
+        if (rf_span_starts_with(rf_span_of(name), start) && strstr(name, RF_OUTPUT_MARK)) {
+            char *leftover = rf_path_join(directory, name);
+
+            rf_path_remove(leftover, &ignored);
+            free(leftover);
+        }
+    }
+    rf_listing_release(&listing);
+}
+
+/* The lock is ours, so whoever made these is dead. Some commands write inside their output. */
+static void clear_leftovers(const char *path)
+{
+    char *directory = rf_path_directory(path);
+    char *start = rf_text_format(".%.200s" RF_OUTPUT_MARK, rf_path_base(path));
+
+    remove_matching(directory, start);
+    remove_matching(path, ".");
+    free(start);
+    free(directory);
+}
+
+static bool make_way(const performer *self, const char *output, rf_error *error)
+{
+    char *path = rf_path_from(self->job->output, output);
+    rf_entry entry = rf_ledger_read(self->job, output);
+    bool is_free = self->attempt->request.force || rf_step_find(self->task->step, "force") ||
+                   !rf_path_exists(path);
+    bool ok = true;
+
+    if (!is_free && !entry.job) {
+        ok = rf_fail(error, "%s: exists, and no job made it; give --force to replace it", path);
+    } else if (!is_free && *entry.job && strcmp(entry.job, self->job->name) != 0) {
+        ok = rf_fail(error, "%s: the job '%s' made it otherwise; give --force to replace it", path,
+                     entry.job);
+    } else if (entry.job && entry.state == RF_STEP_PENDING) {
+        clear_leftovers(path);
+    }
+    ok = ok && rf_path_prepare(path, error);
+    rf_entry_release(&entry);
+    free(path);
+    return ok;
+}
+
+static bool write_entries(const rf_job *job, const rf_task *task, const rf_outcome *outcome,
+                          uint64_t recipe, rf_error *error)
+{
+    for (size_t i = 0; i < task->outputs.count; i++) {
+        if (!rf_ledger_write(job, task->outputs.items[i], outcome, recipe, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The entries come before the outputs, so that an output is known as ours whenever a kill comes. */
+static bool begin(performer *self, bool *is_needed, rf_error *error)
+{
+    const rf_task *task = self->task;
+
+    if (!wait_for_locks(self, error)) {
+        return false;
+    }
+    self->recipe = rf_recipe_of(self->attempt, task, self->left_out);
+    *is_needed =
+        has_new_input(self) || !rf_is_up_to_date(self->attempt, task, self->recipe, self->outcome);
+    if (!*is_needed) {
+        return true;
+    }
+    for (size_t i = 0; i < task->outputs.count; i++) {
+        if (!make_way(self, task->outputs.items[i], error)) {
+            return false;
+        }
+    }
+    return write_entries(self->job, task, &(rf_outcome){RF_STEP_PENDING}, 0, error) &&
+           rf_capture_begin(&self->capture, &self->attempt->plan, task, self->attempt->log, error);
+}
+
+/* begin() has seen to it that the outputs may be replaced. */
+static void add_force(const performer *self, rf_arguments *arguments)
+{
+    rf_error ignored;
+
+    if (rf_argument(arguments, "output") &&
+        rf_command_find_option(self->task->step->command, "force", &ignored)) {
+        rf_metadata_add(&arguments->options, "force", "");
+    }
+}
+
+static bool call_command(performer *self, rf_error *error)
+{
+    const rf_command *command = self->task->step->command;
+    bool is_first = rf_comm_is_first(self->group);
+    rf_comm *alone = rf_comm_create_single();
+    rf_names words = rf_task_words(self->task, self->left_out);
+    rf_arguments arguments;
+    rf_call call = {
+        {command->never_starts_mpi ? alone : self->group, is_first ? &self->capture.log : NULL},
+        &arguments,
+        self->capture.out,
+        self->attempt->commands,
+    };
+    bool ok = rf_arguments_parse(&arguments, command, (const char *const *)words.items, words.count,
+                                 error);
+
+    if (ok && (is_first || !command->never_starts_mpi)) {
+        add_force(self, &arguments);
+        ok = command->run(&call, error);
+    }
+    rf_arguments_release(&arguments);
+    rf_names_release(&words);
+    rf_comm_destroy(alone);
+    return ok;
+}
+
+/* The run's steps so far would look outdated once their inputs are gone, and could not be redone.
+ */
+static bool accept_removal(const performer *self, rf_error *error)
+{
+    rf_attempt *attempt = self->attempt;
+    const rf_plan *plan = &attempt->plan;
+    uint32_t run = self->task->run;
+
+    attempt->surveys[run].stamp =
+        rf_footprint_of(plan->runs.items[run].path, self->job->output).stamp;
+    for (const rf_task *task = &plan->tasks[first_sibling(self)]; task <= self->task; task++) {
+        rf_entry entry = rf_ledger_read(self->job, task->outputs.items[0]);
+        rf_outcome outcome = {.state = entry.state, .has_output = true, .reason = entry.reason};
+        bool ok = !entry.job || write_entries(self->job, task, &outcome,
+                                              rf_recipe_of(attempt, task, NULL), error);
+
+        rf_entry_release(&entry);
+        if (!ok) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static size_t count_failed_runs(const performer *self)
+{
+    size_t count = 0;
+
+    for (size_t run = 0; self->left_out && run < self->attempt->plan.runs.count; run++) {
+        count += self->left_out[run] && !self->attempt->surveys[run].is_stray;
+    }
+    return count;
+}
+
+static bool record_success(performer *self, bool is_regression, rf_error *error)
+{
+    rf_outcome *outcome = self->outcome;
+    size_t failed = count_failed_runs(self);
+
+    if (is_regression) {
+        rf_outcome_set(outcome, RF_STEP_REGRESSION, "%s", error->message);
+    } else if (self->capture.salvage) {
+        rf_outcome_set(outcome, RF_STEP_PARTIAL, "%s", self->capture.salvage);
+    } else if (failed > 0) {
+        rf_outcome_set(outcome, RF_STEP_DONE, "leaves out %zu run%s", failed, rf_plural(failed));
+    } else {
+        rf_outcome_set(outcome, RF_STEP_DONE, "%s", "");
+    }
+    outcome->has_output = true;
+    return rf_capture_commit(&self->capture, error) &&
+           write_entries(self->job, self->task, outcome, self->recipe, error) &&
+           (!removes_inputs(self) || self->task->run == RF_NONE || accept_removal(self, error));
+}
+
+/* A step that failed has no claim on a file that someone puts there later. */
+static void withdraw_entries(const performer *self)
+{
+    for (size_t i = 0; i < self->task->outputs.count; i++) {
+        char *path = rf_path_from(self->job->output, self->task->outputs.items[i]);
+
+        if (!rf_path_exists(path)) {
+            rf_ledger_forget(self->job, self->task->outputs.items[i]);
+        }
+        free(path);
+    }
+}
+
+static void run_command(performer *self)
+{
+    rf_error error = {0};
+    double started = rf_clock_seconds();
+    bool ok = call_command(self, &error);
+    bool is_regression = !ok && error.status == RF_REGRESSION;
+
+    self->outcome->was_run = true;
+    self->outcome->processes = rf_comm_size(self->group);
+    self->outcome->seconds = rf_clock_seconds() - started;
+    if (!rf_comm_is_first(self->group) ||
+        ((ok || is_regression) && record_success(self, is_regression, &error))) {
+        return;
+    }
+    set_failure(self->outcome, &error);
+    if (error.status != RF_STOPPED) {
+        withdraw_entries(self);
+    }
+}
+
+static void bring_up_to_date(performer *self)
+{
+    bool is_first = rf_comm_is_first(self->group);
+    bool is_needed = false;
+    rf_error error;
+
+    if (is_first && !begin(self, &is_needed, &error)) {
+        set_failure(self->outcome, &error);
+        is_needed = false;
+    }
+    rf_comm_broadcast(self->group, 0, &is_needed, sizeof is_needed);
+    if (is_needed) {
+        run_command(self);
+    }
+    if (is_first) {
+        rf_capture_release(&self->capture);
+        rf_locks_drop(&self->attempt->locks);
+    }
+}
+
+static void share_outcome(const rf_comm *group, rf_outcome *outcome)
+{
+    rf_buffer reason = {0};
+
+    rf_buffer_append_text(&reason, rf_outcome_reason(outcome));
+    free(outcome->reason);
+    rf_comm_broadcast(group, 0, outcome, sizeof *outcome);
+    rf_comm_broadcast_buffer(group, 0, &reason);
+    rf_buffer_text(&reason);
+    outcome->reason = reason.data;
+}
+
+void rf_perform_task(rf_attempt *attempt, const rf_comm *group, size_t task)
+{
+    performer self = {attempt, group, attempt->plan.job, &attempt->plan.tasks[task],
+                      &attempt->outcomes[task]};
+    rf_error error;
+
+    self.outcome->has_output = false;
+    if (self.task->run == RF_NONE) {
+        leave_out_failed_runs(&self);
+    }
+    if (!rf_comm_agree(group, true, &error)) {
+        set_failure(self.outcome, &error);
+    } else if (has_its_inputs(&self)) {
+        bring_up_to_date(&self);
+        share_outcome(group, self.outcome);
+    }
+    free(self.left_out);
+}
