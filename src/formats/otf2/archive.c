@@ -9,10 +9,10 @@
 /* Every location clears a chunk, and so does every reader of it. */
 #define EVENT_CHUNK_BYTES OTF2_CHUNK_SIZE_MIN
 
-static OTF2_FlushType always_flush(void *state, OTF2_FileType type, OTF2_LocationRef location,
-                                   void *caller, bool is_final)
+static OTF2_FlushType flush_while_sound(void *state, OTF2_FileType type, OTF2_LocationRef location,
+                                        void *caller, bool is_final)
 {
-    return OTF2_FLUSH;
+    return ((const rf_otf2_archive *)state)->fault == OTF2_SUCCESS ? OTF2_FLUSH : OTF2_NO_FLUSH;
 }
 
 /* Refusing a second chunk makes the library write the first. */
@@ -105,7 +105,7 @@ static OTF2_CallbackCode refuse_scatterv(void *state, OTF2_CollectiveContext *co
 bool rf_otf2_archive_open(rf_otf2_archive *archive, const rf_comm *comm, const char *directory,
                           rf_error *error)
 {
-    static const OTF2_FlushCallbacks flushing = {always_flush, NULL};
+    static const OTF2_FlushCallbacks flushing = {flush_while_sound, NULL};
     static const OTF2_MemoryCallbacks memory = {lend_chunk, take_chunk_back};
     static const OTF2_CollectiveCallbacks collectives = {
         .otf2_get_size = get_size,
@@ -124,7 +124,7 @@ bool rf_otf2_archive_open(rf_otf2_archive *archive, const rf_comm *comm, const c
                           OTF2_UNDEFINED_UINT64, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
 
     *archive = (rf_otf2_archive){handle, comm, directory};
-    rf_otf2_check(archive, OTF2_Archive_SetFlushCallbacks(handle, &flushing, NULL));
+    rf_otf2_check(archive, OTF2_Archive_SetFlushCallbacks(handle, &flushing, archive));
     rf_otf2_check(archive, OTF2_Archive_SetMemoryCallbacks(handle, &memory, NULL));
     rf_otf2_check(archive, OTF2_Archive_SetCreator(handle, "rankfold " RANKFOLD_VERSION));
     if (!rf_comm_agree(comm, rf_otf2_archive_is_sound(archive, error), error)) {
@@ -143,15 +143,27 @@ OTF2_EvtWriter *rf_otf2_open_events(rf_otf2_archive *archive, OTF2_LocationRef l
     return records;
 }
 
+/* When it cannot write the end of a file, libotf2 complains but returns success. */
+static void check_closing(rf_otf2_archive *archive, OTF2_ErrorCode result)
+{
+    rf_otf2_check(archive, *rf_otf2_complaint() ? OTF2_ERROR_FILE_INTERACTION : result);
+}
+
 uint64_t rf_otf2_close_events(rf_otf2_archive *archive, OTF2_EvtWriter *records)
 {
     uint64_t count = 0;
 
     if (records) {
         rf_otf2_check(archive, OTF2_EvtWriter_GetNumberOfEvents(records, &count));
-        rf_otf2_check(archive, OTF2_Archive_CloseEvtWriter(archive->handle, records));
+        rf_otf2_capture_errors(); /* forgets what it said about a damaged input */
+        check_closing(archive, OTF2_Archive_CloseEvtWriter(archive->handle, records));
     }
     return count;
+}
+
+void rf_otf2_close_definitions(rf_otf2_archive *archive, OTF2_DefWriter *definitions)
+{
+    check_closing(archive, OTF2_Archive_CloseDefWriter(archive->handle, definitions));
 }
 
 bool rf_otf2_archive_is_sound(const rf_otf2_archive *archive, rf_error *error)
@@ -165,6 +177,10 @@ bool rf_otf2_archive_is_sound(const rf_otf2_archive *archive, rf_error *error)
 
 bool rf_otf2_archive_close(rf_otf2_archive *archive, bool ok, rf_error *error)
 {
-    rf_otf2_check(archive, OTF2_Archive_Close(archive->handle));
+    /* After a failed write libotf2 3.0 holds a freed buffer, and closing would crash on it. */
+    if (rf_comm_any(archive->comm, archive->fault != OTF2_SUCCESS)) {
+        return ok && rf_comm_agree(archive->comm, rf_otf2_archive_is_sound(archive, error), error);
+    }
+    check_closing(archive, OTF2_Archive_Close(archive->handle));
     return ok && rf_otf2_archive_is_sound(archive, error);
 }

@@ -34,10 +34,12 @@ OTF2_EvtWriter *rf_otf2_open_events(rf_otf2_archive *archive, OTF2_LocationRef l
 /* Takes NULL too. Returns the number of records. */
 uint64_t rf_otf2_close_events(rf_otf2_archive *archive, OTF2_EvtWriter *records);
 
+void rf_otf2_close_definitions(rf_otf2_archive *archive, OTF2_DefWriter *definitions);
+
 /* False if any call has failed on this process. */
 bool rf_otf2_archive_is_sound(const rf_otf2_archive *archive, rf_error *error);
 
-/* Collective. False unless `ok`. The caller agrees on the result. */
+/* Collective. False unless `ok`, which is the same on all. The caller agrees on the result. */
 bool rf_otf2_archive_close(rf_otf2_archive *archive, bool ok, rf_error *error);
 
 #endif

@@ -127,7 +127,11 @@ static OTF2_IdMap *map_communicators(const writer *self)
 static void size_definition_chunks(writer *self)
 {
     uint64_t needed = rf_otf2_longest_definition(self->trace, &self->events.usage);
-    int64_t bytes = (int64_t)RF_MIN(RF_MAX(needed, OTF2_CHUNK_SIZE_MIN), OTF2_CHUNK_SIZE_MAX);
+    int64_t bytes = OTF2_CHUNK_SIZE_MIN;
+
+    while ((uint64_t)bytes < RF_MIN(needed, OTF2_CHUNK_SIZE_MAX)) {
+        bytes *= 2;
+    }
 
     rf_comm_max(self->context->comm, &bytes, 1);
     rf_otf2_check(&self->archive, OTF2_Archive_SetDefChunkSize(self->archive.handle,
@@ -151,8 +155,7 @@ static bool write_local_definitions(writer *self, rf_error *error)
             rf_otf2_check(archive,
                           OTF2_DefWriter_WriteMappingTable(out, OTF2_MAPPING_COMM, communicators));
         }
-        rf_otf2_check(archive, out ? OTF2_Archive_CloseDefWriter(archive->handle, out)
-                                   : OTF2_ERROR_FILE_CAN_NOT_OPEN);
+        rf_otf2_close_definitions(archive, out);
     }
     rf_otf2_check(archive, OTF2_Archive_CloseDefFiles(archive->handle));
     OTF2_IdMap_Free(communicators);
