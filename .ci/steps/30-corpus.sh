@@ -8,3 +8,8 @@ if [[ ! -x $checker ]]; then
     exit 0
 fi
 "$checker" build/rankfold --format tau-trace,tau-profile,otf2,openmdao --processes 3
+"$checker" build/rankfold --format tau-xml,ppk,cubex --processes 3
+for via in ppk tau-xml tau-profile; do
+    "$checker" build/rankfold --format tau-profile,ppk --via "$via" --processes 3
+done
+"$checker" build/rankfold --format cubex --via cubex --processes 3

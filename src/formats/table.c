@@ -3,6 +3,7 @@
 
 #include "formats/callgrind/callgrind.h"
 #include "formats/chrome/chrome.h"
+#include "formats/cubex/cubex.h"
 #include "formats/folded/folded.h"
 #include "formats/gnu_time/gnu_time.h"
 #include "formats/hatchet/hatchet.h"
@@ -33,6 +34,7 @@ const rf_format *const rf_formats[] = {
     &rf_format_tau_xml,
     &rf_format_ppk,
     &rf_format_otf2,
+    &rf_format_cubex,
     &rf_format_openmdao,
     &rf_format_summary,
     &rf_format_perf,

@@ -113,6 +113,18 @@ uint32_t *rf_regions_sort(rf_regions *regions, const uint64_t *uses)
     return new_ids;
 }
 
+void rf_regions_print_unique_name(const rf_regions *regions, uint32_t id, rf_buffer *out)
+{
+    const rf_region *region = &regions->items[id];
+    bool has_namesake = (id > 0 && strcmp(region[-1].name, region->name) == 0) ||
+                        (id + 1 < regions->count && strcmp(region[1].name, region->name) == 0);
+
+    rf_buffer_append_text(out, region->name);
+    if (has_namesake && *region->module) {
+        rf_buffer_print(out, " [%s]", region->module);
+    }
+}
+
 void rf_regions_pack(const rf_regions *regions, rf_buffer *out)
 {
     for (size_t id = 0; id < regions->count; id++) {

@@ -48,6 +48,9 @@ uint32_t rf_regions_find(const rf_regions *regions, const char *name);
  */
 uint32_t *rf_regions_sort(rf_regions *regions, const uint64_t *uses);
 
+/* Of a sorted table, for formats that have no modules: NAME, or NAME [MODULE] among namesakes. */
+void rf_regions_print_unique_name(const rf_regions *regions, uint32_t id, rf_buffer *out);
+
 void rf_regions_pack(const rf_regions *regions, rf_buffer *out);
 void rf_regions_merge(rf_regions *regions, rf_span packed);
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "formats/marks.h"
 #include "formats/sources.h"
 #include "formats/tau_profile/rows.h"
 #include "formats/xml_text.h"
@@ -23,20 +24,6 @@ static const char *keep_on_one_line(rf_strings *strings, rf_buffer *text)
     return strings->items[id].start;
 }
 
-/* TAU knows a timer by its name alone. The regions are sorted, so namesakes are neighbours. */
-static void print_region_name(const rf_regions *regions, size_t id, rf_buffer *out)
-{
-    const rf_region *region = &regions->items[id];
-    bool has_namesake = (id > 0 && strcmp(region[-1].name, region->name) == 0) ||
-                        (id + 1 < regions->count && strcmp(region[1].name, region->name) == 0);
-
-    /* ParaProf stops reading at an empty name. */
-    rf_buffer_append_text(out, *region->name ? region->name : " ");
-    if (has_namesake && *region->module) {
-        rf_buffer_print(out, " [%s]", region->module);
-    }
-}
-
 static void print_region_groups(const rf_region *region, rf_buffer *out)
 {
     rf_buffer_append_text(out, region->group);
@@ -55,7 +42,8 @@ static void name_timers(rf_tau_export *export)
     rf_buffer text = {0};
 
     for (size_t id = 0; id < regions->count; id++) {
-        print_region_name(regions, id, &text);
+        rf_regions_print_unique_name(regions, (uint32_t)id, &text);
+        rf_buffer_append_text(&text, text.length == 0 ? " " : ""); /* ParaProf stops at "" */
         timers[id].name = keep_on_one_line(&export->strings, &text);
         print_region_groups(&regions->items[id], &text);
         timers[id].groups = keep_on_one_line(&export->strings, &text);
@@ -137,9 +125,9 @@ void rf_tau_export_begin(rf_tau_export *export, const rf_comm *comm, const rf_pr
     name_metrics(export);
     name_events(export, comm);
     copy_metadata(&profile->metadata, &export->common);
-    rf_metadata_add(&export->common, RF_TAU_TREE_MARK, rf_tree_kind_name(profile->tree_kind));
+    rf_metadata_add(&export->common, RF_TREE_MARK, rf_tree_kind_name(profile->tree_kind));
     if (profile->overhead.method != RF_OVERHEAD_NONE) {
-        rf_metadata_add(&export->common, RF_TAU_OVERHEAD_MARK,
+        rf_metadata_add(&export->common, RF_OVERHEAD_MARK,
                         rf_overhead_method_name(profile->overhead.method));
     }
 }
@@ -169,7 +157,7 @@ void rf_tau_thread_describe(rf_tau_thread *thread, const rf_tau_export *export,
         rf_metadata_add(&thread->metadata, RF_TAU_HOST_KEY, facts.host);
     }
     if (!facts.complete) {
-        rf_metadata_add(&thread->metadata, RF_TAU_DAMAGE_MARK, "cut");
+        rf_metadata_add(&thread->metadata, RF_DAMAGE_MARK, "cut");
     }
 }
 

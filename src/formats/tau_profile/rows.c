@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "formats/marks.h"
 #include "formats/tau_profile/paths.h"
 
 #include <math.h>
@@ -262,7 +263,7 @@ static void resolve_present(rf_tau_rows *rows)
 void rf_tau_rows_finish(rf_tau_rows *rows, rf_location *location)
 {
     rf_metadata *metadata = &location->metadata;
-    const char *tree_mark = rf_metadata_take(metadata, RF_TAU_TREE_MARK);
+    const char *tree_mark = rf_metadata_take(metadata, RF_TREE_MARK);
     int32_t depth;
 
     if (!rf_parse_index(rf_span_of(rf_metadata_get(metadata, "TAU_CALLPATH_DEPTH")), &depth)) {
@@ -270,8 +271,8 @@ void rf_tau_rows_finish(rf_tau_rows *rows, rf_location *location)
     }
     location->facts.host = rf_metadata_get(metadata, RF_TAU_HOST_KEY);
     location->facts.compensated = strcmp(rf_metadata_get(metadata, "TAU_COMPENSATE"), "on") == 0;
-    location->facts.compensated |= rf_metadata_take(metadata, RF_TAU_OVERHEAD_MARK) != NULL;
-    location->facts.complete &= !rf_metadata_take(metadata, RF_TAU_DAMAGE_MARK);
+    location->facts.compensated |= rf_metadata_take(metadata, RF_OVERHEAD_MARK) != NULL;
+    location->facts.complete &= !rf_metadata_take(metadata, RF_DAMAGE_MARK);
     resolve_present(rows);
     if (tree_mark) {
         rf_tau_paths_restore(rows->paths, rows->resolved, &rows->present,

@@ -10,11 +10,6 @@
 #define RF_TAU_HOST_KEY "Hostname"
 #define RF_TAU_METRIC_KEY "Metric Name"
 
-/* Keys of the metadata by which rankfold's writers keep what TAU's formats have no place for. */
-#define RF_TAU_TREE_MARK "rankfold call tree"
-#define RF_TAU_OVERHEAD_MARK "rankfold overhead correction"
-#define RF_TAU_DAMAGE_MARK "rankfold damage"
-
 typedef struct rf_tau_rows rf_tau_rows;
 
 rf_tau_rows *rf_tau_rows_create(rf_profile *profile);
