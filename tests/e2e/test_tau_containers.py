@@ -66,6 +66,11 @@ class Reading(TauCase):
         shutil.copy(PPK, run)
         self.assertEqual(set(self.summarize(run)["inputs/format"]), {"tau-profile"})
 
+    def test_paths_that_paraprof_imported_from_cube_are_paths(self):
+        text = (MERGED / "tauprofile.xml").read_bytes()
+        imported = self.file_of("run.xml", text.replace(b">TAU_CALLPATH|", b">CUBE_CALLPATH|"))
+        self.assert_same_values(self.summarize(imported), self.summarize(MERGED))
+
     def test_untidy_xml_gives_the_same(self):
         text = (MERGED / "tauprofile.xml").read_bytes()
         untidy = b"\xef\xbb\xbf<?xml version='1.0'?>\r\n" + text.replace(b"\n", b"\r\n") + b"a < b"

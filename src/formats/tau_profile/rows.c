@@ -89,8 +89,11 @@ static void classify(rf_tau_rows *rows, definition *row, rf_span groups)
     for (rf_span group; rf_span_next_field(&groups, "|", &group);) {
         group = rf_span_trim(group);
         is_derived |= rf_span_is(group, "TAU_CALLPATH_DERIVED");
-        may_be_path |= rf_span_is(group, "TAU_CALLPATH") || rf_span_is(group, "TAU_PHASE");
-        if (group.length > 0 && !rf_span_is(group, "TAU_CALLPATH")) {
+        /* What ParaProf imported from other tools has such groups as CUBE_CALLPATH. */
+        bool marks_path = rf_span_ends_with(group, "_CALLPATH");
+
+        may_be_path |= marks_path || rf_span_is(group, "TAU_PHASE");
+        if (group.length > 0 && !marks_path) {
             rf_buffer_append_text(kept, kept->length > 0 ? "|" : "");
             rf_buffer_append(kept, group.start, group.length);
         }
