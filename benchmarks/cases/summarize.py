@@ -3,6 +3,7 @@
 from harness.case import Case, Input, Peer, Rankfold, Shell
 
 SUMMARIZE = Rankfold("summarize {input} -o summary.h5 --force --quiet")
+PROFILE_ONLY = Rankfold(f"{SUMMARIZE.arguments} --no-waits")  # for peers that find no waits
 TRACE = {"ranks": 16, "records": 20_000_000, "paths": 1500}
 
 CASES = [
@@ -10,7 +11,7 @@ CASES = [
         name="summarize-tau-trace",
         title="TAU trace: 16 ranks, 20M records, 1,500 call paths",
         input=Input("tau-trace", TRACE, scaled="records"),
-        command=SUMMARIZE,
+        command=PROFILE_ONLY,
         peers=(
             Peer(
                 "tau_merge + trace2profile",
@@ -35,7 +36,7 @@ CASES = [
         name="summarize-otf2",
         title="OTF2: 16 locations, 20M events, 1,500 call paths",
         input=Input("otf2", TRACE, scaled="records"),
-        command=SUMMARIZE,
+        command=PROFILE_ONLY,
         peers=(
             Peer(
                 "empty libotf2 loop",

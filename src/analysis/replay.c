@@ -4,12 +4,6 @@
 
 #include <math.h>
 
-typedef struct {
-    uint64_t entered;
-    uint32_t node;
-    uint32_t region; /* the trace's */
-} frame;
-
 /* One location's sums for a node. */
 typedef struct {
     uint64_t calls;
@@ -35,8 +29,13 @@ struct rf_replay {
     rf_profile *profile;
     uint32_t *regions; /* the profile's id for each of the trace's */
     const rf_trace_location *location;
+    rf_message_sizes *sizes;
 
-    frame *stack; /* frame 0 stands for "no region" */
+    rf_watcher watcher;
+    rf_frame *tops;
+    size_t top_capacity;
+
+    rf_frame *stack; /* frame 0 stands for "no region" */
     size_t depth;
     size_t stack_capacity;
 
@@ -86,7 +85,7 @@ rf_replay *rf_replay_create(const rf_trace *trace, rf_profile *profile)
     replay->totals = rf_allocate(replay->total_count, sizeof *replay->totals);
     replay->user_events = rf_allocate_zeroed(counters->count, sizeof *replay->user_events);
     RF_RESERVE(replay->stack, replay->stack_capacity, 64);
-    replay->stack[0] = (frame){0, RF_NONE, RF_NONE};
+    replay->stack[0] = (rf_frame){0, RF_NONE, RF_NONE};
     rf_profile_raise_tree_kind(profile, RF_TREE_EXACT);
     profile->has_messages = true;
     return replay;
@@ -96,6 +95,7 @@ void rf_replay_destroy(rf_replay *replay)
 {
     if (replay) {
         free(replay->regions);
+        free(replay->tops);
         free(replay->stack);
         free(replay->sums);
         free(replay->growths);
@@ -105,6 +105,11 @@ void rf_replay_destroy(rf_replay *replay)
         free(replay->user_events);
         free(replay);
     }
+}
+
+void rf_replay_watch(rf_replay *replay, rf_watcher watcher)
+{
+    replay->watcher = watcher;
 }
 
 static void *extend_zeroed(void *items, size_t old_count, size_t count, size_t size)
@@ -140,7 +145,7 @@ static void charge_totals(rf_replay *self, uint32_t node, double sign)
     }
 }
 
-static inline frame *enter(rf_replay *self, frame *top, const rf_event *event)
+static inline rf_frame *enter(rf_replay *self, rf_frame *top, const rf_event *event)
 {
     uint32_t node = rf_tree_child(&self->profile->tree, top->node, self->regions[event->id]);
 
@@ -148,11 +153,11 @@ static inline frame *enter(rf_replay *self, frame *top, const rf_event *event)
         self->visited[self->visited_count++] = node;
     }
     charge_totals(self, node, -1);
-    top[1] = (frame){event->time, node, event->id};
+    top[1] = (rf_frame){event->time, node, event->id};
     return top + 1;
 }
 
-static inline frame *leave(rf_replay *self, frame *top, uint64_t time)
+static inline rf_frame *leave(rf_replay *self, rf_frame *top, uint64_t time)
 {
     if (time >= top->entered) {
         self->sums[top->node].ticks += time - top->entered;
@@ -163,9 +168,9 @@ static inline frame *leave(rf_replay *self, frame *top, uint64_t time)
     return top - 1;
 }
 
-static frame *leave_out_of_order(rf_replay *self, frame *top, const rf_event *event)
+static rf_frame *leave_out_of_order(rf_replay *self, rf_frame *top, const rf_event *event)
 {
-    const frame *match = top;
+    const rf_frame *match = top;
 
     while (match > self->stack && match->region != event->id) {
         match--;
@@ -192,13 +197,24 @@ static void add_reading(readings *so_far, double value)
     so_far->squares += deviation * (value - so_far->mean);
 }
 
+static void take_send(rf_replay *self, int32_t sender, const rf_message *message)
+{
+    rf_messages_add(&self->profile->messages,
+                    (rf_traffic){sender, message->peer, 1, message->bytes});
+    if (self->sizes) {
+        size_t size_class = rf_size_class_of(message->bytes);
+
+        self->sizes->counts[size_class]++;
+        self->sizes->bytes[size_class] += message->bytes;
+    }
+}
+
 static void take_other(rf_replay *self, const rf_event *event)
 {
     if (event->kind == RF_EVENT_SEND || event->kind == RF_EVENT_REMOTE_SEND) {
         int32_t sender = event->kind == RF_EVENT_SEND ? self->location->rank : (int32_t)event->id;
 
-        rf_messages_add(&self->profile->messages,
-                        (rf_traffic){sender, event->message.peer, 1, event->message.bytes});
+        take_send(self, sender, &event->message);
     } else if (event->kind == RF_EVENT_USER_EVENT) {
         add_reading(&self->user_events[event->id], event->reading.value);
     } else if (event->kind == RF_EVENT_COUNTER && isfinite(event->reading.value)) {
@@ -211,22 +227,11 @@ static void take_other(rf_replay *self, const rf_event *event)
     }
 }
 
-static bool take_batch(void *state, const rf_event *events, size_t count, rf_error *error)
+/* The hot loop. Inlined twice, so that without a watcher `tops` costs nothing. */
+__attribute__((always_inline)) static inline void
+take_events(rf_replay *self, const rf_event *events, size_t count, rf_frame *tops)
 {
-    rf_replay *self = state;
-
-    (void)error;
-    if (count == 0) {
-        return true;
-    }
-    if (!self->has_events) {
-        self->has_events = true;
-        self->first_time = events[0].time;
-    }
-    self->last_time = events[count - 1].time;
-    make_room(self, count);
-
-    frame *top = self->stack + self->depth;
+    rf_frame *top = self->stack + self->depth;
 
     for (const rf_event *event = events; event < events + count; event++) {
         if (event->kind == RF_EVENT_ENTER) {
@@ -238,14 +243,43 @@ static bool take_batch(void *state, const rf_event *events, size_t count, rf_err
         } else {
             top = leave_out_of_order(self, top, event);
         }
+        if (tops) {
+            *tops++ = (rf_frame){top->entered, top->node, top->region};
+        }
     }
     self->depth = (size_t)(top - self->stack);
-    return true;
 }
 
-rf_event_sink rf_replay_begin(rf_replay *replay, const rf_trace_location *location)
+static bool take_batch(void *state, const rf_event *events, size_t count, rf_error *error)
+{
+    rf_replay *self = state;
+
+    if (count == 0) {
+        return true;
+    }
+    if (!self->has_events) {
+        self->has_events = true;
+        self->first_time = events[0].time;
+    }
+    self->last_time = events[count - 1].time;
+    make_room(self, count);
+    if (!self->watcher.take) {
+        take_events(self, events, count, NULL);
+        return true;
+    }
+    RF_RESERVE(self->tops, self->top_capacity, count);
+    take_events(self, events, count, self->tops);
+
+    rf_steps steps = {events, self->tops, count, self->profile->tree.count};
+
+    return self->watcher.take(self->watcher.state, &steps, error);
+}
+
+rf_event_sink rf_replay_begin(rf_replay *replay, const rf_trace_location *location,
+                              rf_message_sizes *sizes)
 {
     replay->location = location;
+    replay->sizes = sizes;
     replay->has_events = false;
     memset(replay->repairs, 0, sizeof replay->repairs);
     for (size_t i = 0; i < replay->total_count; i++) {

@@ -18,14 +18,38 @@ enum { RF_REPAIR_COUNT = RF_NEGATIVE_CALLS + 1 };
 /* A phrase such as "leaves of regions that were not open". */
 const char *rf_repair_name(rf_repair repair);
 
+/* An open call. Outside all regions, both ids are RF_NONE. */
+typedef struct {
+    uint64_t entered;
+    uint32_t node;
+    uint32_t region; /* the trace's */
+} rf_frame;
+
+/* A batch of events that has been replayed. */
+typedef struct {
+    const rf_event *events;
+    const rf_frame *tops; /* the innermost call after each event */
+    size_t count;         /* at least 1 */
+    size_t node_count;
+} rf_steps;
+
+typedef struct {
+    bool (*take)(void *state, const rf_steps *steps, rf_error *error);
+    void *state;
+} rf_watcher;
+
 typedef struct rf_replay rf_replay;
 
 /* Adds the trace's regions to the profile. Both must outlive the replay. */
 rf_replay *rf_replay_create(const rf_trace *trace, rf_profile *profile);
 void rf_replay_destroy(rf_replay *replay);
 
-/* Takes the events of one location. */
-rf_event_sink rf_replay_begin(rf_replay *replay, const rf_trace_location *location);
+/* Shows the watcher all batches from now on. */
+void rf_replay_watch(rf_replay *replay, rf_watcher watcher);
+
+/* Takes the events of one location. What it sends is counted in `sizes`, unless that is NULL. */
+rf_event_sink rf_replay_begin(rf_replay *replay, const rf_trace_location *location,
+                              rf_message_sizes *sizes);
 
 /* Adds that location to the profile, and its repairs to `repairs` and to its metadata. */
 void rf_replay_end(rf_replay *replay, uint64_t repairs[RF_REPAIR_COUNT]);

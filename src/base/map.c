@@ -39,6 +39,29 @@ void rf_map_put(rf_map *map, uint64_t key, uint32_t id)
     *slot = (rf_map_slot){key, id};
 }
 
+/* Later keys of the same run of slots move up, so that no search stops at the hole. */
+uint32_t rf_map_take(rf_map *map, uint64_t key)
+{
+    rf_map_slot *slot = map->slots ? rf_map_probe(map, key) : NULL;
+
+    if (!slot || slot->id == RF_NONE) {
+        return RF_NONE;
+    }
+    uint32_t id = slot->id;
+    size_t mask = map->capacity - 1;
+    size_t hole = (size_t)(slot - map->slots);
+
+    for (size_t at = (hole + 1) & mask; map->slots[at].id != RF_NONE; at = (at + 1) & mask) {
+        if (((at - rf_map_home(map, map->slots[at].key)) & mask) >= ((at - hole) & mask)) {
+            map->slots[hole] = map->slots[at];
+            hole = at;
+        }
+    }
+    map->slots[hole] = (rf_map_slot){UINT64_MAX, RF_NONE};
+    map->count--;
+    return id;
+}
+
 uint32_t *rf_allocate_ids(size_t count)
 {
     uint32_t *ids = rf_allocate(count, sizeof *ids);

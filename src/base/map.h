@@ -24,15 +24,24 @@ typedef struct {
 void rf_map_release(rf_map *map);
 void rf_map_put(rf_map *map, uint64_t key, uint32_t id);
 
+/* Removes `key`. Returns its id, or RF_NONE if it was absent. */
+uint32_t rf_map_take(rf_map *map, uint64_t key);
+
 static inline uint64_t rf_map_pair(uint32_t high, uint32_t low)
 {
     return (uint64_t)high << 32 | low;
 }
 
+/* Where the search for `key` starts. */
+static inline size_t rf_map_home(const rf_map *map, uint64_t key)
+{
+    return (size_t)(((key ^ key >> 23) * UINT64_C(0x9E3779B97F4A7C15)) >> map->shift);
+}
+
 /* The slot that holds `key`, or the empty one where it belongs. */
 static inline rf_map_slot *rf_map_probe(const rf_map *map, uint64_t key)
 {
-    size_t at = (size_t)(((key ^ key >> 23) * UINT64_C(0x9E3779B97F4A7C15)) >> map->shift);
+    size_t at = rf_map_home(map, key);
 
     while (map->slots[at].key != key && map->slots[at].id != RF_NONE) {
         at = (at + 1) & (map->capacity - 1);

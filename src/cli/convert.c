@@ -147,6 +147,7 @@ static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *err
     return parse_format(arguments, parsed, error) &&
            rf_parse_input(arguments, &request->input, error) &&
            rf_parse_analysis(arguments, &request->analysis, error) &&
+           rf_parse_clocks(arguments, RF_CLOCKS_KEEP, &request->analysis.waits.clocks, error) &&
            rf_parse_output(arguments, &request->output, error) &&
            parse_ranks(arguments, parsed, error) &&
            (!window || parse_window(window, parsed, error)) &&
@@ -215,8 +216,9 @@ const rf_command rf_command_convert = {
                 "rankfold convert run/ --to chrome --time 1.5s:2s --min-duration 10us -o run.json\n"
                 "rankfold convert run/ --to summary --ranks 0-3,64 -o part.h5\n",
     .print_more_help = print_formats,
-    .option_groups = (const rf_option *const[]){convert_options, cut_options, rf_output_options,
-                                                rf_input_options, rf_analysis_options, NULL},
+    .option_groups =
+        (const rf_option *const[]){convert_options, cut_options, rf_output_options,
+                                   rf_input_options, rf_analysis_options, rf_clock_options, NULL},
     .least_operands = 1,
     .check = check,
     .run = run,

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/units.h"
 
@@ -21,6 +22,18 @@ const rf_option rf_analysis_options[] = {
     {"clusters", "K", "make K clusters, instead of finding their number"},
     {RF_SET_OPTION, "KEY=VALUE",
      "put this in the run's metadata, replacing the key; may be repeated"},
+    {NULL},
+};
+
+const rf_option rf_wait_options[] = {
+    {"no-waits", NULL, "skip a trace's wait states, critical path and timeline"},
+    {"clocks", "MODE", "auto (shift ranks that have no common clock; the default), keep or repair"},
+    {NULL},
+};
+
+const rf_option rf_clock_options[] = {
+    {"clocks", "MODE",
+     "keep (the default), auto (shift ranks that have no common clock) or repair"},
     {NULL},
 };
 
@@ -99,6 +112,27 @@ static bool parse_correction(const rf_arguments *arguments, rf_analysis_request 
     return !baseline || parse_baseline(baseline, request, error);
 }
 
+bool rf_parse_clocks(const rf_arguments *arguments, rf_clock_mode preset, rf_clock_mode *mode,
+                     rf_error *error)
+{
+    static const char *const names[] = {
+        [RF_CLOCKS_AUTO] = "auto",
+        [RF_CLOCKS_KEEP] = "keep",
+        [RF_CLOCKS_REPAIR] = "repair",
+    };
+    const char *text = rf_argument(arguments, "clocks");
+
+    *mode = preset;
+    for (size_t i = 0; text && i < RF_COUNT_OF(names); i++) {
+        if (strcmp(text, names[i]) == 0) {
+            *mode = (rf_clock_mode)i;
+            return true;
+        }
+    }
+    return !text ||
+           rf_fail_usage(error, "--clocks cannot be '%s'; choose from auto, keep, repair", text);
+}
+
 bool rf_parse_analysis(const rf_arguments *arguments, rf_analysis_request *request, rf_error *error)
 {
     const char *clusters = rf_argument(arguments, "clusters");
@@ -112,7 +146,9 @@ bool rf_parse_analysis(const rf_arguments *arguments, rf_analysis_request *reque
     }
     request->cluster_count = (size_t)count;
     request->options = &arguments->options;
-    return check_settings(request->options, error) && parse_correction(arguments, request, error);
+    request->waits.skips_waits = rf_argument(arguments, "no-waits") != NULL;
+    return rf_parse_clocks(arguments, RF_CLOCKS_AUTO, &request->waits.clocks, error) &&
+           check_settings(request->options, error) && parse_correction(arguments, request, error);
 }
 
 bool rf_parse_output(const rf_arguments *arguments, rf_output_request *request, rf_error *error)

@@ -105,7 +105,7 @@ const rf_command rf_command_report = {
                 "rankfold report run/ -o icicle.svg --icicle --ranks 3\n"
                 "rankfold report oprofile/ -o report.html --symbol-threshold 2%\n",
     .option_groups = (const rf_option *const[]){rf_output_options, report_options, rf_input_options,
-                                                rf_analysis_options, NULL},
+                                                rf_analysis_options, rf_wait_options, NULL},
     .least_operands = 1,
     .check = check,
     .run = run,

@@ -114,8 +114,8 @@ const rf_command rf_command_show = {
                 "rankfold show run/ --view flat --sort imbalance --top 20 --ranks 0-127\n"
                 "rankfold show run.h5 --metric PAPI_TOT_CYC --format csv > cycles.csv\n",
     .print_more_help = print_views,
-    .option_groups =
-        (const rf_option *const[]){show_options, rf_input_options, rf_analysis_options, NULL},
+    .option_groups = (const rf_option *const[]){show_options, rf_input_options, rf_analysis_options,
+                                                rf_wait_options, NULL},
     .least_operands = 1,
     .check = check,
     .run = run,

@@ -36,8 +36,8 @@ const rf_command rf_command_summarize = {
                 "mpirun -n 64 rankfold summarize run/ -o run.h5\n"
                 "rankfold summarize run/ --from tau-profile --overhead 2.9us,2.2us -o run.h5\n"
                 "rankfold summarize run/ --baseline-time 41.5s -o run.h5\n",
-    .option_groups =
-        (const rf_option *const[]){rf_output_options, rf_input_options, rf_analysis_options, NULL},
+    .option_groups = (const rf_option *const[]){rf_output_options, rf_input_options,
+                                                rf_analysis_options, rf_wait_options, NULL},
     .least_operands = 1,
     .check = check,
     .run = run,

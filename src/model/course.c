@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/units.h"
 
 #include <string.h>
 
@@ -52,6 +53,29 @@ rf_clock_method rf_clock_method_from_name(const char *name)
         }
     }
     return RF_CLOCKS_KEPT;
+}
+
+void rf_clock_facts_print(const rf_clock_facts *clocks, rf_buffer *out)
+{
+    bool is_one = clocks->violations == 1;
+
+    rf_buffer_print(out, "%s %s, by up to %s", rf_label_count((double)clocks->violations).text,
+                    is_one ? "receive precedes its send" : "receives precede their sends",
+                    rf_label_seconds(clocks->worst_violation).text);
+    if (clocks->largest_shift > 0) {
+        rf_buffer_print(out, "; the ranks have no common clock, and were shifted by up to %s",
+                        rf_label_seconds(clocks->largest_shift).text);
+    }
+    if (clocks->method == RF_CLOCKS_REPAIRED) {
+        rf_buffer_append_text(out, "; repaired with the controlled logical clock");
+    }
+    if (clocks->method != RF_CLOCKS_KEPT) {
+        rf_buffer_print(out, ", which leaves %s",
+                        rf_label_count((double)clocks->violations_left).text);
+    }
+    if (clocks->method != RF_CLOCKS_REPAIRED && clocks->violations_left > 0) {
+        rf_buffer_append_text(out, "; --clocks repair mends that");
+    }
 }
 
 void rf_course_release(rf_course *course)

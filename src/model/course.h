@@ -2,9 +2,7 @@
 #ifndef RF_MODEL_COURSE_H
 #define RF_MODEL_COURSE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/buffer.h"
 
 enum { RF_TIMELINE_MOST_BINS = 128, RF_TIMELINE_MOST_REGIONS = 64 };
 
@@ -60,6 +58,9 @@ typedef struct {
     double largest_shift;     /* seconds between the two clocks furthest apart; 0 if not shifted */
 } rf_clock_facts;
 
+/* Of clocks that had violations: appends a sentence, without capital or full stop. */
+void rf_clock_facts_print(const rf_clock_facts *clocks, rf_buffer *out);
+
 typedef struct {
     uint64_t messages; /* that were matched */
     uint64_t unmatched_sends;
@@ -72,11 +73,17 @@ typedef struct {
     rf_timeline timeline;
     rf_message_sizes sizes;
 
-    bool has_waits; /* they were looked for, and the two below are known */
+    bool has_waits; /* they were looked for */
     rf_match_counts matches;
     rf_clock_facts clocks;
 } rf_course;
 
 void rf_course_release(rf_course *course);
+
+/* Whether `matches` and `clocks` are known. */
+static inline bool rf_course_was_matched(const rf_course *course)
+{
+    return course->has_waits || course->clocks.violations > 0;
+}
 
 #endif

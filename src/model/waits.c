@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "base/sort.h"
 
+#include <math.h>
+
 static const struct {
     const char *name;
     const char *label;
@@ -41,6 +43,11 @@ bool rf_wait_kind_from_name(const char *name, rf_wait_kind *kind)
         }
     }
     return false;
+}
+
+uint64_t rf_wait_nanoseconds(const rf_wait *wait)
+{
+    return (uint64_t)fmin(round(wait->seconds * 1e9), 0x1p63);
 }
 
 void rf_waits_release(rf_waits *waits)

@@ -46,6 +46,9 @@ typedef struct {
     double seconds; /* as measured: overhead correction leaves waits alone */
 } rf_wait;
 
+/* For sums that must not depend on the order of their terms. */
+uint64_t rf_wait_nanoseconds(const rf_wait *wait);
+
 /* All zeros is an empty list. */
 typedef struct {
     rf_wait *items;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
+#include "formats/summary/summary_format.h"
 #include "pipeline/convert_account.h"
 #include "pipeline/load.h"
 
@@ -59,9 +60,11 @@ static bool find_representatives(const rf_context *context, const rf_convert_req
     rf_context silent = {context->comm, NULL};
     rf_summary summary = {0};
     rf_buffer text = {0};
+    rf_analysis_request analysis = request->analysis;
 
+    analysis.waits = (rf_wait_request){.skips_waits = true};
     rf_phase(context->log, "cluster");
-    bool ok = rf_analyze_input(&silent, request->input, request->analysis, &summary, error) &&
+    bool ok = rf_analyze_input(&silent, request->input, analysis, &summary, error) &&
               (summary.cluster_count > 0 ||
                rf_fail(error, "%s: has no whole rank to cluster; give --ranks as numbers",
                        request->input.paths[0]));
@@ -178,6 +181,7 @@ bool rf_convert_trace(const rf_context *context, const rf_convert_request *reque
     *account = (rf_account){0};
     if (ok) {
         ok = rf_load_trace(context, &self.discovery, &self.trace, error) &&
+             rf_correct_clocks(context, &self.trace, request->analysis.waits.clocks, error) &&
              choose_ranks(&self, error) && mend_and_cut(&self, error) &&
              write_events(&self, target.temporary, error);
         rf_trace_release(&self.trace);
@@ -197,6 +201,7 @@ bool rf_convert_profile(const rf_context *context, const rf_convert_request *req
     rf_ranges found = {0};
     bool finds_ranks = request->cuts.keeps_representatives;
 
+    whole.analysis.waits.skips_waits |= format != &rf_format_summary;
     whole.analysis.ranks = finds_ranks ? &found : request->cuts.ranks;
     bool ok = (!finds_ranks || find_representatives(context, request, &found, error)) &&
               rf_summarize(context, &whole, format, &summary, error);

@@ -54,6 +54,7 @@ bool rf_gather_runs(const rf_context *context, rf_series_request request, rf_ser
 
     /* Clusters play no part here, and one is the cheapest. */
     request.analysis.cluster_count = 1;
+    request.analysis.waits.skips_waits = true;
     for (size_t i = 0; ok && i < request.input.path_count; i++) {
         rf_input_request one = request.input;
         rf_summary summary = {0};

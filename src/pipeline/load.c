@@ -1,9 +1,7 @@
 #include "pipeline/load.h"
 
-#include "analysis/replay.h"
 #include "base/memory.h"
 #include "base/path.h"
-#include "base/units.h"
 #include "formats/llvm_stats/llvm_stats.h"
 #include "parallel/unify.h"
 #include "parallel/unify_profile.h"
@@ -17,65 +15,28 @@ static bool open_trace(const rf_context *context, rf_sources files, rf_trace *tr
                          files.items->format->open_trace(context, files, trace, error), error);
 }
 
-static bool replay_own_locations(rf_log *log, rf_trace *trace, rf_profile *profile,
-                                 uint64_t *repairs, rf_error *error)
+static bool replay_trace(const rf_context *context, rf_sources files, rf_load_request request,
+                         rf_profile *profile, rf_error *error)
 {
-    rf_replay *replay = rf_replay_create(trace, profile);
-    double total = 0;
-    double done = 0;
-    bool ok = true;
-
-    for (size_t i = trace->own_first; i < trace->own_end; i++) {
-        total += (double)trace->locations[i].bytes;
-    }
-    for (size_t i = trace->own_first; ok && i < trace->own_end; i++) {
-        ok = rf_trace_read(trace, i, rf_replay_begin(replay, &trace->locations[i]), error);
-        rf_replay_end(replay, repairs);
-        done += (double)trace->locations[i].bytes;
-        rf_progress(log, done, total);
-    }
-    rf_replay_destroy(replay);
-    return ok;
-}
-
-static void warn_about_repairs(const rf_context *context, uint64_t *repairs)
-{
-    rf_comm_sum(context->comm, repairs, RF_REPAIR_COUNT);
-    for (size_t repair = 0; repair < RF_REPAIR_COUNT; repair++) {
-        if (repairs[repair] > 0) {
-            rf_warn(context->log, "%s: %s", rf_repair_name((rf_repair)repair),
-                    rf_label_count((double)repairs[repair]).text);
-        }
-    }
-}
-
-static bool replay_trace(const rf_context *context, rf_sources files, rf_profile *profile,
-                         rf_error *error)
-{
-    uint64_t repairs[RF_REPAIR_COUNT] = {0};
     rf_trace trace;
-    bool ok =
-        open_trace(context, files, &trace, error) &&
-        rf_comm_agree(context->comm,
-                      replay_own_locations(context->log, &trace, profile, repairs, error), error);
+    bool ok = open_trace(context, files, &trace, error) &&
+              rf_replay_trace(context, &trace, request.waits, request.ranks, profile, error);
+    const rf_inputs *inputs = &rf_trace_innermost(&trace)->inputs;
 
-    if (ok) {
-        warn_about_repairs(context, repairs);
-        for (size_t i = 0; i < trace.inputs.count; i++) {
-            rf_inputs_add(&profile->inputs, trace.inputs.items[i]);
-        }
+    for (size_t i = 0; ok && i < inputs->count; i++) {
+        rf_inputs_add(&profile->inputs, inputs->items[i]);
     }
     rf_trace_release(&trace);
     return ok;
 }
 
-static bool read_files(const rf_context *context, rf_sources files, rf_profile *profile,
-                       rf_error *error)
+static bool read_files(const rf_context *context, rf_sources files, rf_load_request request,
+                       rf_profile *profile, rf_error *error)
 {
     const rf_format *format = files.items->format;
 
     if (!format->read_profile) {
-        return replay_trace(context, files, profile, error);
+        return replay_trace(context, files, request, profile, error);
     }
     return rf_comm_agree(context->comm, format->read_profile(context, files, profile, error),
                          error);
@@ -156,14 +117,14 @@ static bool name_archives(const rf_discovery *discovery, bool ok, rf_error *erro
 }
 
 static bool load_profile(const rf_context *context, const rf_discovery *discovery,
-                         rf_summary *summary, rf_error *error)
+                         rf_load_request request, rf_summary *summary, rf_error *error)
 {
     rf_profile *profile = &summary->profile;
     size_t format_count = 0;
 
     rf_phase(context->log, "read");
     for (rf_sources files = {0}; rf_next_format(&discovery->chosen, &files); format_count++) {
-        if (!read_files(context, files, profile, error)) {
+        if (!read_files(context, files, request, profile, error)) {
             return false;
         }
     }
@@ -188,10 +149,18 @@ static bool load_profile(const rf_context *context, const rf_discovery *discover
                    discovery->request.paths[0]);
 }
 
+bool rf_load_run(const rf_context *context, const rf_discovery *discovery, rf_load_request request,
+                 rf_summary *summary, rf_error *error)
+{
+    return name_archives(discovery, load_profile(context, discovery, request, summary, error),
+                         error);
+}
+
 bool rf_load_profile(const rf_context *context, const rf_discovery *discovery, rf_summary *summary,
                      rf_error *error)
 {
-    return name_archives(discovery, load_profile(context, discovery, summary, error), error);
+    return rf_load_run(context, discovery, (rf_load_request){.waits.skips_waits = true}, summary,
+                       error);
 }
 
 bool rf_discovery_is_trace(const rf_discovery *discovery)

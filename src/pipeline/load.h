@@ -3,11 +3,22 @@
 #define RF_PIPELINE_LOAD_H
 
 #include "pipeline/discover.h"
+#include "pipeline/replay_trace.h"
+
+/* As rf_replay_trace() takes them. */
+typedef struct {
+    rf_wait_request waits;
+    const rf_ranges *ranks;
+} rf_load_request;
 
 /*
  * Collective. Reads every file, replaying traces, into the unified profile of an empty summary,
  * which the caller releases even on failure.
  */
+bool rf_load_run(const rf_context *context, const rf_discovery *discovery, rf_load_request request,
+                 rf_summary *summary, rf_error *error);
+
+/* Collective. The same, without looking for waits. */
 bool rf_load_profile(const rf_context *context, const rf_discovery *discovery, rf_summary *summary,
                      rf_error *error);
 

@@ -1,6 +1,7 @@
 #include "pipeline/summarize.h"
 
 #include "analysis/cluster.h"
+#include "analysis/diagnose.h"
 #include "analysis/statistics.h"
 #include "base/path.h"
 #include "parallel/arrange.h"
@@ -70,13 +71,18 @@ static bool correct(const rf_context *context, rf_analysis_request request, rf_p
     return rf_correct_overhead(context, profile, request.correction, error);
 }
 
-static bool select_ranks(const rf_comm *comm, const rf_ranges *ranks, rf_profile *profile,
-                         rf_error *error)
+static bool select_ranks(const rf_comm *comm, const rf_discovery *discovery, const rf_ranges *ranks,
+                         rf_profile *profile, rf_error *error)
 {
     if (!ranks) {
         return true;
     }
     rf_keep_ranks(comm, profile, ranks);
+    if (!rf_discovery_is_trace(discovery)) {
+        /* A summary has these only as sums over all ranks. */
+        rf_timeline_release(&profile->course.timeline);
+        profile->course.sizes = (rf_message_sizes){0};
+    }
     return rf_comm_any(comm, profile->location_count > 0) ||
            rf_fail(error,
                    "the run has none of the ranks asked for; 'rankfold info' lists its ranks");
@@ -98,9 +104,10 @@ static void apply_settings(const rf_metadata *options, rf_profile *profile)
 bool rf_analyze(const rf_context *context, const rf_discovery *discovery,
                 rf_analysis_request request, rf_summary *summary, rf_error *error)
 {
-    if (!rf_load_profile(context, discovery, summary, error) ||
+    if (!rf_load_run(context, discovery, (rf_load_request){request.waits, request.ranks}, summary,
+                     error) ||
         !correct(context, request, &summary->profile, error) ||
-        !select_ranks(context->comm, request.ranks, &summary->profile, error)) {
+        !select_ranks(context->comm, discovery, request.ranks, &summary->profile, error)) {
         return false;
     }
     apply_settings(request.options, &summary->profile);
@@ -109,6 +116,9 @@ bool rf_analyze(const rf_context *context, const rf_discovery *discovery,
 
     rf_phase(context->log, "cluster");
     rf_cluster_locations(context, summary, request.cluster_count);
+
+    rf_phase(context->log, "diagnose");
+    rf_diagnose(context->comm, summary);
 
     rf_phase(context->log, "");
     return rf_comm_agree(context->comm, true, error);

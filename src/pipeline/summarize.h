@@ -3,6 +3,7 @@
 #define RF_PIPELINE_SUMMARIZE_H
 
 #include "analysis/overhead.h"
+#include "pipeline/replay_trace.h"
 #include "pipeline/target.h"
 
 #define RF_SET_OPTION "set"
@@ -15,6 +16,7 @@ typedef struct {
     size_t cluster_count;     /* 0 to find it */
     const rf_ranges *ranks;   /* the only ones to keep, or NULL */
     const rf_metadata *options; /* each RF_SET_OPTION among them is a KEY=VALUE; may be NULL */
+    rf_wait_request waits;
 } rf_analysis_request;
 
 typedef struct {
@@ -26,7 +28,7 @@ typedef struct {
 
 /* All three are collective, and fill an empty summary that the caller releases even on failure. */
 
-/* Reads, unifies, corrects, computes the statistics and clusters. */
+/* Reads, unifies, corrects, computes the statistics, clusters and diagnoses. */
 bool rf_analyze(const rf_context *context, const rf_discovery *discovery,
                 rf_analysis_request request, rf_summary *summary, rf_error *error);
 

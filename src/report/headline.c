@@ -8,6 +8,7 @@
 #include "report/render.h"
 #include "report/run_views.h"
 #include "report/spread_columns.h"
+#include "report/verdict.h"
 
 #include <math.h>
 #include <sys/ioctl.h>
@@ -208,6 +209,7 @@ static void print_screen(const rf_view_request *request, const rf_table *regions
     rf_print_caveats(summary, out);
     print_suspects(summary, false, out);
     print_suspects(summary, true, out);
+    rf_print_verdict(summary, width_of(out), out);
 
     rf_buffer_append_text(&line, "\nWhere the ");
     rf_print_name(summary->profile.metrics.items[request->metric].name, NAME_WIDTH, &line);

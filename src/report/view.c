@@ -5,6 +5,7 @@
 #include "report/region_views.h"
 #include "report/run_views.h"
 #include "report/tree_view.h"
+#include "report/wait_views.h"
 
 #include <math.h>
 
@@ -19,6 +20,14 @@ const rf_view *const rf_views[] = {
     &rf_view_unattributed,
     &rf_view_overhead,
     &rf_view_messages,
+    &rf_view_message_sizes,
+    &rf_view_findings,
+    &rf_view_efficiency,
+    &rf_view_waits,
+    &rf_view_causes,
+    &rf_view_critical_path,
+    &rf_view_timeline,
+    &rf_view_clocks,
     &rf_view_metadata,
     &rf_view_inputs,
     NULL,
@@ -72,8 +81,13 @@ bool rf_view_make(const rf_view *view, const rf_view_request *request, rf_table 
                   rf_error *error)
 {
     bool is_first = rf_comm_is_first(request->comm);
+    const char *lacking = view->lacks ? view->lacks(request->summary) : NULL;
     bool ok = true;
 
+    if (lacking) {
+        *table = (rf_table){0};
+        return rf_fail(error, "the view '%s' needs %s", view->name, lacking);
+    }
     *table = is_first || view->is_collective ? view->build(request) : (rf_table){0};
     if (view->is_collective) {
         rf_gather_table(request->comm, table);

@@ -23,6 +23,9 @@ typedef struct {
     rf_table (*build)(const rf_view_request *request);
     bool is_collective;
 
+    /* May be NULL. Returns what the view needs and the run has not, or NULL. */
+    const char *(*lacks)(const rf_summary *summary);
+
     /* May be NULL. Takes the place of sorting by one column and cutting at the top. */
     bool (*arrange)(const rf_view_request *request, rf_table *table, rf_error *error);
 

@@ -108,7 +108,12 @@ bool rf_h5_has_group(rf_h5_reader *reader, const char *group)
 
 size_t rf_h5_row_count(rf_h5_reader *reader, const char *group)
 {
-    char *path = rf_text_format("%s/row", group);
+    return rf_h5_axis_length(reader, group, "row");
+}
+
+size_t rf_h5_axis_length(rf_h5_reader *reader, const char *group, const char *axis)
+{
+    char *path = rf_text_format("%s/%s", group, axis);
     hid_t dataset = H5Dopen2(reader->file, path, H5P_DEFAULT);
     hid_t space = H5Dget_space(dataset);
     hssize_t count = H5Sget_simple_extent_npoints(space);

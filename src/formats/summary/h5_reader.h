@@ -27,8 +27,9 @@ double rf_h5_number_attribute(rf_h5_reader *reader, const char *name);
 
 bool rf_h5_has_group(rf_h5_reader *reader, const char *group);
 
-/* The length of the group's axis "row". */
+/* The length of the group's axis "row", or of another. */
 size_t rf_h5_row_count(rf_h5_reader *reader, const char *group);
+size_t rf_h5_axis_length(rf_h5_reader *reader, const char *group, const char *axis);
 
 /* Reads a column of numbers, or one plane of a [metric, row] column. For text, read rows. */
 void rf_h5_read_cells(rf_h5_reader *reader, const char *group, rf_column column, size_t plane,

@@ -2,6 +2,7 @@
 #include "formats/summary/summary_format.h"
 
 #include "base/memory.h"
+#include "formats/summary/course.h"
 #include "formats/summary/h5_reader.h"
 
 #include <math.h>
@@ -398,6 +399,15 @@ static void read_inputs(const reader *self)
     rf_table_release(&table);
 }
 
+static void read_course(const reader *self)
+{
+    rf_course_source source = {self->file,  self->profile,    self->regions, self->region_count,
+                               self->nodes, self->node_count, self->own,     self->first_added};
+
+    rf_read_course(&source,
+                   rf_h5_has_group(self->file, "waits") ? own_rows(self, "waits") : (rf_share){0});
+}
+
 static void read_tables(reader *self)
 {
     read_attributes(self);
@@ -418,6 +428,7 @@ static void read_tables(reader *self)
     if (rf_h5_has_group(self->file, "messages")) {
         read_messages(self);
     }
+    read_course(self);
     if (rf_comm_is_first(self->comm)) {
         read_inputs(self);
     }

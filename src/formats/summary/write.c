@@ -1,6 +1,7 @@
 #include "formats/summary/summary_format.h"
 
 #include "base/memory.h"
+#include "formats/summary/course.h"
 #include "formats/summary/h5_writer.h"
 #include "formats/summary/tables.h"
 
@@ -327,6 +328,7 @@ bool rf_summary_write(const rf_context *context, const rf_summary *summary, cons
     if (summary->profile.has_messages) {
         write_and_release(&self, rf_messages_table(comm, summary));
     }
+    rf_write_course(comm, self.file, summary);
     write_unless_empty(&self, rf_counters_table(comm, summary));
     write_unless_empty(&self, rf_samples_table(comm, summary));
     write_and_release(&self, rf_inputs_table(comm, summary));

@@ -1,0 +1,177 @@
+#include "analysis/diagnose.h"
+
+#include "analysis/findings.h"
+#include "base/memory.h"
+#include "base/sort.h"
+
+#include <math.h>
+
+/* Whole nanoseconds add up to the same in any order. */
+typedef struct {
+    uint64_t site;
+    rf_cause cause;
+    uint64_t nanoseconds;
+} wait_sum;
+
+static rf_wait_kind kind_of(const wait_sum *sum)
+{
+    return (rf_wait_kind)(sum->site >> 32);
+}
+
+static int compare_sums(const void *first, const void *second)
+{
+    const wait_sum *a = first;
+    const wait_sum *b = second;
+    uint64_t a_culprit = rf_location_key(a->cause.rank, a->cause.thread);
+    uint64_t b_culprit = rf_location_key(b->cause.rank, b->cause.thread);
+
+    if (a->site != b->site) {
+        return RF_COMPARE(a->site, b->site);
+    }
+    return a_culprit != b_culprit ? RF_COMPARE(a_culprit, b_culprit)
+                                  : RF_COMPARE(a->cause.node, b->cause.node);
+}
+
+/* Sorts, and joins those of one site and cause. Returns how many are left. */
+static size_t join_sums(rf_buffer *packed)
+{
+    wait_sum *sums = (wait_sum *)packed->data;
+    size_t count = packed->length / sizeof *sums;
+    size_t kept = 0;
+
+    rf_sort(sums, count, sizeof *sums, compare_sums);
+    for (size_t i = 0; i < count; i++) {
+        if (kept > 0 && compare_sums(&sums[kept - 1], &sums[i]) == 0) {
+            sums[kept - 1].nanoseconds += sums[i].nanoseconds;
+        } else {
+            sums[kept++] = sums[i];
+        }
+    }
+    packed->length = kept * sizeof *sums;
+    return kept;
+}
+
+static void pack_own_sums(const rf_profile *profile, uint64_t *totals, rf_buffer *packed)
+{
+    for (size_t i = 0; i < profile->location_count; i++) {
+        const rf_waits *waits = &profile->locations[i].waits;
+
+        for (size_t j = 0; j < waits->count; j++) {
+            const rf_wait *wait = &waits->items[j];
+            wait_sum sum = {rf_map_pair(wait->kind, wait->node), wait->cause,
+                            rf_wait_nanoseconds(wait)};
+
+            totals[wait->kind] += sum.nanoseconds;
+            rf_buffer_append(packed, &sum, sizeof sum);
+        }
+    }
+    join_sums(packed);
+}
+
+static rf_wait_site site_of(const wait_sum *sums, size_t count)
+{
+    wait_sum largest = {.cause = {-1, -1, RF_NONE}};
+    uint64_t total = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        total += sums[i].nanoseconds;
+        if (sums[i].cause.rank >= 0 && sums[i].nanoseconds > largest.nanoseconds) {
+            largest = sums[i];
+        }
+    }
+    return (rf_wait_site){kind_of(sums), (uint32_t)sums->site, (double)total / 1e9, largest.cause,
+                          (double)largest.nanoseconds / 1e9};
+}
+
+/* Waits are as measured, so the overhead goes back into the time that they are compared with. */
+static rf_critical_node critical_node_of(const rf_summary *summary, rf_wait_site site, double idle,
+                                         size_t population)
+{
+    double measured = rf_exclusive_of(&summary->tree, site.node, 0)->sum +
+                      summary->tree.sums[site.node].exclusive_overhead;
+    double mean = fmax(measured - idle, 0) / (double)population;
+
+    return (rf_critical_node){site.node, site.seconds, mean, fmax(site.seconds - mean, 0)};
+}
+
+static int compare_sites(const void *first, const void *second)
+{
+    const rf_wait_site *a = first;
+    const rf_wait_site *b = second;
+
+    return a->seconds != b->seconds
+               ? RF_COMPARE(b->seconds, a->seconds)
+               : RF_COMPARE(rf_map_pair(a->kind, a->node), rf_map_pair(b->kind, b->node));
+}
+
+static int compare_critical_nodes(const void *first, const void *second)
+{
+    const rf_critical_node *a = first;
+    const rf_critical_node *b = second;
+
+    return a->seconds != b->seconds ? RF_COMPARE(b->seconds, a->seconds)
+                                    : RF_COMPARE(a->node, b->node);
+}
+
+/* The sums are sorted, so the critical path comes after all the waiting. */
+static void list_sites(rf_summary *summary, const wait_sum *sums, size_t count)
+{
+    rf_diagnosis *diagnosis = &summary->diagnosis;
+    double *idle = rf_allocate_zeroed(summary->profile.tree.count, sizeof *idle);
+    size_t population = 0;
+
+    for (size_t i = 0; i < summary->census.count; i++) {
+        population += summary->census.has_values[i];
+    }
+    diagnosis->sites = rf_allocate(count, sizeof *diagnosis->sites);
+    diagnosis->critical = rf_allocate(count, sizeof *diagnosis->critical);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && sums[end].site == sums[first].site) {
+            end++;
+        }
+        rf_wait_site site = site_of(sums + first, end - first);
+
+        if (site.kind == RF_WAIT_CRITICAL_PATH) {
+            diagnosis->critical[diagnosis->critical_count++] =
+                critical_node_of(summary, site, idle[site.node], population);
+        } else {
+            diagnosis->sites[diagnosis->site_count++] = site;
+            idle[site.node] += rf_wait_is_idle(site.kind) ? site.seconds : 0;
+        }
+    }
+    rf_sort(diagnosis->sites, diagnosis->site_count, sizeof(rf_wait_site), compare_sites);
+    rf_sort(diagnosis->critical, diagnosis->critical_count, sizeof(rf_critical_node),
+            compare_critical_nodes);
+    free(idle);
+}
+
+/* Collective. */
+static void sum_waits(const rf_comm *comm, rf_summary *summary)
+{
+    uint64_t totals[RF_WAIT_KIND_COUNT] = {0};
+    rf_buffer packed = {0};
+
+    pack_own_sums(&summary->profile, totals, &packed);
+    rf_comm_sum(comm, totals, RF_WAIT_KIND_COUNT);
+    for (size_t kind = 0; kind < RF_WAIT_KIND_COUNT; kind++) {
+        summary->diagnosis.wait_seconds[kind] = (double)totals[kind] / 1e9;
+    }
+    rf_comm_gather(comm, &packed);
+    size_t count = join_sums(&packed);
+
+    list_sites(summary, (const wait_sum *)packed.data, count);
+    rf_buffer_release(&packed);
+}
+
+void rf_diagnose(const rf_comm *comm, rf_summary *summary)
+{
+    rf_workers workers = rf_workers_find(comm, summary);
+
+    rf_diagnosis_release(&summary->diagnosis);
+    summary->diagnosis.efficiency = rf_efficiency_of(&workers);
+    if (summary->profile.course.has_waits) {
+        sum_waits(comm, summary);
+    }
+    rf_make_findings(comm, summary, &workers);
+    rf_workers_release(&workers);
+}

@@ -1,0 +1,20 @@
+/* Adds up time by region over the course of a run whose length is not known beforehand. */
+#ifndef RF_ANALYSIS_TIMELINE_H
+#define RF_ANALYSIS_TIMELINE_H
+
+#include "analysis/replay.h"
+#include "parallel/comm.h"
+
+typedef struct rf_binner rf_binner;
+
+rf_binner *rf_binner_create(const rf_trace *trace);
+void rf_binner_destroy(rf_binner *binner);
+
+/* Starts the next location. */
+void rf_binner_begin(rf_binner *binner);
+void rf_binner_take(rf_binner *binner, const rf_steps *steps);
+
+/* Collective. Its regions are given the ids that they have in `regions`. */
+rf_timeline rf_binner_finish(const rf_comm *comm, rf_binner *binner, rf_regions *regions);
+
+#endif

@@ -1,0 +1,185 @@
+/*
+ * The path is walked backwards. The process that has it follows it until it leads to a location of
+ * another one, and then tells everybody where.
+ */
+#include "analysis/waits/critical_path.h"
+
+#include "analysis/waits/tally.h"
+#include "base/memory.h"
+
+/* At the enter of an entry's call; or, with the index after the last, at the location's end. */
+typedef struct {
+    uint32_t location; /* RF_NONE once the path has reached the start */
+    uint32_t index;
+} position;
+
+typedef struct {
+    uint32_t location;
+    uint32_t node;
+    uint64_t added;
+    uint64_t removed;
+} share;
+
+typedef struct {
+    rf_journal *journal;
+    uint32_t *lowest; /* by own location: the path never returns above it, whatever the clocks */
+    share *shares;
+    size_t share_count;
+    size_t share_capacity;
+    rf_map by_location_and_node;
+} walker;
+
+static share *share_of(walker *self, uint32_t location, uint32_t node)
+{
+    uint32_t id = rf_map_get(&self->by_location_and_node, rf_map_pair(location, node));
+
+    if (id == RF_NONE) {
+        id = (uint32_t)self->share_count++;
+        RF_RESERVE(self->shares, self->share_capacity, self->share_count);
+        self->shares[id] = (share){location, node, 0, 0};
+        rf_map_put(&self->by_location_and_node, rf_map_pair(location, node), id);
+    }
+    return &self->shares[id];
+}
+
+static void add_ledger(walker *self, uint32_t location, uint64_t first, uint64_t end)
+{
+    for (uint64_t i = end; i-- > first;) {
+        const rf_ledger_line *line = rf_paged_get(&self->journal->ledger, i);
+
+        share_of(self, location, line->node)->added += (uint64_t)line->ticks
+                                                       << (line->is_high_half ? 32 : 0);
+    }
+}
+
+/* The first entry of the call that has the one at `index`. */
+static uint32_t start_of_call(rf_journal *journal, uint32_t location, uint32_t index)
+{
+    while (index > 0 && !(rf_entry_at(journal, location, index - 1)->flags & RF_ENDS_CALL)) {
+        index--;
+    }
+    return index;
+}
+
+/* Goes back, call by call, to the last one that waited. */
+static rf_call_wait find_last_wait(rf_journal *journal, position *at)
+{
+    rf_call_wait wait = {0};
+
+    at->index = start_of_call(journal, at->location, at->index);
+    while (at->index > 0 && wait.ticks == 0) {
+        uint32_t end = at->index;
+
+        at->index = start_of_call(journal, at->location, end - 1);
+        for (uint32_t i = at->index; i < end; i++) {
+            rf_call_wait_include(&wait, rf_entry_at(journal, at->location, i));
+        }
+    }
+    return wait;
+}
+
+/* The ledger is cut at events, which lie somewhere in their calls; those make up the difference. */
+static position walk_location(walker *self, position at)
+{
+    rf_journal *journal = self->journal;
+    const rf_chapter *chapter = rf_chapter_of(journal, at.location);
+    uint32_t *lowest = &self->lowest[at.location - journal->trace->own_first];
+    uint64_t ledger_end = chapter->ledger_end;
+
+    at.index = RF_MIN(at.index, *lowest);
+    if (at.index < chapter->entry_count) {
+        const rf_entry *entry = rf_entry_at(journal, at.location, at.index);
+
+        ledger_end = entry->ledger_end;
+        share_of(self, at.location, entry->node)->removed += entry->time - entry->enter;
+    }
+    rf_call_wait wait = find_last_wait(journal, &at);
+
+    *lowest = at.index;
+    if (wait.ticks == 0) {
+        add_ledger(self, at.location, chapter->ledger_first, ledger_end);
+        return (position){RF_NONE, 0};
+    }
+    share *call = share_of(self, at.location, wait.entry.node);
+
+    call->added += wait.entry.time - wait.entry.enter;
+    call->removed += wait.ticks;
+    add_ledger(self, at.location, wait.entry.ledger_end, ledger_end);
+    return (position){wait.entry.partner.location, wait.entry.partner.index};
+}
+
+/* Collective. Where the last rank entered MPI_Finalize; without that, the last event of all. */
+static position find_end(rf_journal *journal)
+{
+    const rf_trace *trace = journal->trace;
+    struct candidate {
+        uint64_t has_finalize;
+        uint64_t time;
+        position at;
+    } best = {0, 0, {RF_NONE, 0}};
+    rf_buffer all = {0};
+
+    for (size_t i = trace->own_first; i < trace->own_end; i++) {
+        const rf_chapter *chapter = rf_chapter_of(journal, i);
+        struct candidate own = {false, chapter->last_time, {(uint32_t)i, chapter->entry_count}};
+
+        if (chapter->finalize != RF_NONE) {
+            own = (struct candidate){true,
+                                     rf_entry_at(journal, i, chapter->finalize)->enter,
+                                     {(uint32_t)i, chapter->finalize}};
+        }
+        if (chapter->ledger_end > chapter->ledger_first) {
+            rf_buffer_append(&all, &own, sizeof own);
+        }
+    }
+    rf_comm_gather_to_all(journal->comm, &all);
+    for (rf_span rest = rf_buffer_span(&all); rest.length > 0;) {
+        struct candidate next;
+
+        rf_unpack(&rest, &next, sizeof next);
+        if (next.has_finalize > best.has_finalize ||
+            (next.has_finalize == best.has_finalize && next.time > best.time)) {
+            best = next;
+        }
+    }
+    rf_buffer_release(&all);
+    return best.at;
+}
+
+static void store_shares(const walker *self, rf_location *locations)
+{
+    const rf_trace *trace = self->journal->trace;
+
+    for (size_t i = 0; i < self->share_count; i++) {
+        const share *part = &self->shares[i];
+
+        if (part->node != RF_NONE && part->added > part->removed) {
+            double ticks = (double)(part->added - part->removed);
+
+            rf_waits_add(&locations[part->location - trace->own_first].waits,
+                         (rf_wait){RF_WAIT_CRITICAL_PATH,
+                                   part->node,
+                                   {-1, -1, RF_NONE},
+                                   ticks / (double)trace->ticks_per_second});
+        }
+    }
+}
+
+void rf_find_critical_path(rf_journal *journal, rf_location *locations)
+{
+    const rf_trace *trace = journal->trace;
+    walker self = {journal, rf_allocate_ids(trace->own_end - trace->own_first)};
+
+    for (position at = find_end(journal); at.location != RF_NONE;) {
+        size_t holder = rf_journal_owner(journal, at.location);
+
+        while (at.location >= trace->own_first && at.location < trace->own_end) {
+            at = walk_location(&self, at);
+        }
+        rf_comm_broadcast(journal->comm, holder, &at, sizeof at);
+    }
+    store_shares(&self, locations);
+    free(self.lowest);
+    free(self.shares);
+    rf_map_release(&self.by_location_and_node);
+}

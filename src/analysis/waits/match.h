@@ -1,0 +1,16 @@
+/* Pairs sends with receives, and gathers the members of each collective. */
+#ifndef RF_ANALYSIS_WAITS_MATCH_H
+#define RF_ANALYSIS_WAITS_MATCH_H
+
+#include "analysis/clocks/evidence.h"
+#include "analysis/waits/journal.h"
+#include "model/course.h"
+
+/*
+ * Collective. Gives each entry that may have waited its partner. `shared_nodes` has each node's id
+ * in the tree that all processes share. `counts` becomes that of the whole run.
+ */
+bool rf_match(rf_journal *journal, const uint32_t *shared_nodes, rf_match_counts *counts,
+              rf_clock_evidence *evidence, rf_error *error);
+
+#endif

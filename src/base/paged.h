@@ -1,0 +1,73 @@
+/*
+ * An array of any length in a fixed amount of memory: pages that do not fit go to a scratch file.
+ * The first fault is remembered. From then on lost items read as zeros, so that callers need check
+ * only between pieces of work.
+ */
+#ifndef RF_BASE_PAGED_H
+#define RF_BASE_PAGED_H
+
+#include "base/file.h"
+
+typedef struct {
+    char *items; /* NULL unless it is in memory */
+    bool is_changed;
+    bool is_stored;
+} rf_page;
+
+typedef struct {
+    uint64_t count;
+    size_t item_bytes;
+    unsigned page_bits;
+    rf_page *pages;
+    size_t page_count;
+    size_t page_capacity;
+
+    size_t *residents; /* a ring of the pages in memory, which leave in the order they came */
+    size_t most_residents;
+    uint64_t loads;
+
+    rf_file file;
+    rf_error fault;
+} rf_paged;
+
+/* A page has 2^page_bits items. Neither memory nor a file is taken until it is needed. */
+rf_paged rf_paged_create(size_t item_bytes, unsigned page_bits, size_t memory_bytes);
+void rf_paged_release(rf_paged *array);
+
+/* False, with the first fault, if there was one. */
+bool rf_paged_check(const rf_paged *array, rf_error *error);
+
+/* For the functions below alone. */
+void rf_paged_load(rf_paged *array, size_t page);
+void rf_paged_add_page(rf_paged *array);
+
+/* What these three return is valid until the array is used again. */
+
+static inline const void *rf_paged_get(rf_paged *array, uint64_t index)
+{
+    size_t page = index >> array->page_bits;
+
+    if (!array->pages[page].items) {
+        rf_paged_load(array, page);
+    }
+    return array->pages[page].items + (index - (page << array->page_bits)) * array->item_bytes;
+}
+
+static inline void *rf_paged_change(rf_paged *array, uint64_t index)
+{
+    void *item = (void *)rf_paged_get(array, index);
+
+    array->pages[index >> array->page_bits].is_changed = true;
+    return item;
+}
+
+/* The new item is not initialised. */
+static inline void *rf_paged_append(rf_paged *array)
+{
+    if (array->count >> array->page_bits == array->page_count) {
+        rf_paged_add_page(array);
+    }
+    return rf_paged_change(array, array->count++);
+}
+
+#endif
