@@ -14,6 +14,7 @@ const rf_command *const rf_commands[] = {
     &rf_command_cluster,
     &rf_command_run,
     &rf_command_submit,
+    &rf_command_record,
     NULL,
 };
 /* clang-format on */

@@ -5,6 +5,7 @@
 #include "pipeline/command.h"
 
 extern const rf_command rf_command_summarize;
+extern const rf_command rf_command_record;
 extern const rf_command rf_command_show;
 extern const rf_command rf_command_report;
 extern const rf_command rf_command_info;

@@ -76,7 +76,7 @@ static bool parse_baseline(const char *text, rf_analysis_request *request, rf_er
            rf_fail_usage(error, "--baseline-time cannot be '%s'; give a time such as 12.5s", text);
 }
 
-static bool check_settings(const rf_metadata *options, rf_error *error)
+bool rf_check_settings(const rf_metadata *options, rf_error *error)
 {
     for (size_t i = 0; i < options->count; i++) {
         const char *text = options->items[i].value;
@@ -148,7 +148,8 @@ bool rf_parse_analysis(const rf_arguments *arguments, rf_analysis_request *reque
     request->options = &arguments->options;
     request->waits.skips_waits = rf_argument(arguments, "no-waits") != NULL;
     return rf_parse_clocks(arguments, RF_CLOCKS_AUTO, &request->waits.clocks, error) &&
-           check_settings(request->options, error) && parse_correction(arguments, request, error);
+           rf_check_settings(request->options, error) &&
+           parse_correction(arguments, request, error);
 }
 
 bool rf_parse_output(const rf_arguments *arguments, rf_output_request *request, rf_error *error)

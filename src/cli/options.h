@@ -22,6 +22,9 @@ bool rf_parse_output(const rf_arguments *arguments, rf_output_request *request, 
 bool rf_parse_clocks(const rf_arguments *arguments, rf_clock_mode preset, rf_clock_mode *mode,
                      rf_error *error);
 
+/* That each --set is KEY=VALUE. */
+bool rf_check_settings(const rf_metadata *options, rf_error *error);
+
 /* For a command that has no other options. */
 bool rf_check_input(const rf_arguments *arguments, rf_error *error);
 

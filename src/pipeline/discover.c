@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/sort.h"
+#include "formats/configuration.h"
 #include "formats/messy_text.h"
 
 #include <sys/stat.h>
@@ -20,6 +21,7 @@ void rf_discovery_release(rf_discovery *discovery)
 {
     free(discovery->chosen.items);
     free(discovery->skipped.items);
+    free(discovery->configurations.items);
     rf_strings_release(&discovery->paths);
     rf_archives_release(&discovery->archives);
     *discovery = (rf_discovery){0};
@@ -92,12 +94,25 @@ static bool fail_unknown(const char *path, const char *problem, rf_error *error)
     return false;
 }
 
+/* These go with whichever of a run's files are read. */
+static bool take_configuration(finder *self, rf_source source)
+{
+    source.claim.rank = rf_configuration_rank(source.path);
+    if (source.claim.rank >= 0) {
+        add_source(&self->result->configurations, source);
+    }
+    return source.claim.rank >= 0;
+}
+
 static bool add_named_file(finder *self, const char *path, uint64_t bytes, rf_error *error)
 {
     rf_source source = {.path = keep_path(self->result, path), .bytes = bytes};
 
     bool is_archive = rf_archive_has_name(path);
 
+    if (take_configuration(self, source)) {
+        return true;
+    }
     if (!is_archive && !identify(self, &source, error)) {
         return false;
     }
@@ -154,8 +169,10 @@ static bool list_directory(finder *self, const char *directory, rf_source_list *
             }
         } else if (listing.names[i][0] != '.') {
             source.bytes = (uint64_t)status.st_size;
-            identify(self, &source, &ignored);
-            add_source(found, source);
+            if (!take_configuration(self, source)) {
+                identify(self, &source, &ignored);
+                add_source(found, source);
+            }
         }
         free(path);
     }
@@ -389,12 +406,12 @@ static void note_skipped(rf_log *log, const rf_discovery *discovery)
     }
 }
 
-static void broadcast_chosen(const rf_comm *comm, rf_discovery *discovery)
+static void broadcast_list(const rf_comm *comm, rf_discovery *discovery, rf_source_list *list)
 {
     rf_buffer packed = {0};
 
-    for (size_t i = 0; i < discovery->chosen.count; i++) {
-        const rf_source *source = &discovery->chosen.items[i];
+    for (size_t i = 0; i < list->count; i++) {
+        const rf_source *source = &list->items[i];
 
         rf_buffer_append(&packed, source, sizeof *source);
         rf_pack_size(&packed, position_of(source->format));
@@ -407,7 +424,7 @@ static void broadcast_chosen(const rf_comm *comm, rf_discovery *discovery)
         rf_unpack(&rest, &source, sizeof source);
         source.format = rf_formats[rf_unpack_size(&rest)];
         source.path = keep_path(discovery, rf_unpack_text(&rest));
-        add_source(&discovery->chosen, source);
+        add_source(list, source);
     }
     rf_buffer_release(&packed);
 }
@@ -434,6 +451,7 @@ bool rf_discover(const rf_context *context, rf_input_request request, rf_discove
         return false;
     }
     note_skipped(context->log, discovery);
-    broadcast_chosen(context->comm, discovery);
+    broadcast_list(context->comm, discovery, &discovery->chosen);
+    broadcast_list(context->comm, discovery, &discovery->configurations);
     return true;
 }

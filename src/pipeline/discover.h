@@ -28,6 +28,7 @@ typedef struct {
     rf_input_request request;
     rf_source_list chosen;  /* on every process */
     rf_source_list skipped; /* on the first; the format is NULL for a file that none claims */
+    rf_source_list configurations; /* those of `record`, with no format; on every process */
     rf_strings paths;
     rf_archives archives; /* the paths of their members are temporary ones */
 } rf_discovery;

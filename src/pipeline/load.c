@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "formats/configuration.h"
 #include "formats/llvm_stats/llvm_stats.h"
 #include "parallel/unify.h"
 #include "parallel/unify_profile.h"
@@ -137,6 +138,10 @@ static bool load_profile(const rf_context *context, const rf_discovery *discover
     }
     report_absent_receivers(context->comm, discovery->chosen.items, profile);
     rf_archives_rename_inputs(&discovery->archives, &profile->inputs);
+
+    rf_read_configurations(
+        context->comm,
+        (rf_sources){discovery->configurations.items, discovery->configurations.count}, profile);
 
     rf_phase(context->log, "unify");
     if (!rf_profile_unify(context->comm, profile, error) ||

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/stop.h"
+#include "formats/messy_text.h"
 #include "formats/sources.h"
 
 #include <math.h>
@@ -107,10 +108,11 @@ static bool parse_name_line(rank_reader *self, rf_span line)
     rf_span right = rf_span_between(blank + 1, rf_span_end(line));
 
     if (rf_span_is(right, "@total")) {
-        return rf_parse_real(left, &self->total);
+        return rf_parse_local_real(left, &self->total);
     }
-    /* A repeated id is the start of a longer one that was cut. */
-    if (!rf_parse_index(right, &id) || rf_map_get(&self->by_id, (uint64_t)id) != RF_NONE) {
+    /* Ids count from 0. A repeated id is the start of a longer one that was cut. */
+    if (!rf_parse_index(right, &id) || (self->count == 0 && id != 0) || !isnan(self->total) ||
+        rf_map_get(&self->by_id, (uint64_t)id) != RF_NONE) {
         return false;
     }
     rf_map_put(&self->by_id, (uint64_t)id, add_path(self, left));
@@ -129,14 +131,18 @@ static rf_input_state read_names(rank_reader *self, const char *path, int64_t *b
                      "without it the calls have no names");
         return RF_INPUT_MISSING;
     }
-    if (!rf_content_load_text(&content, path, damage)) {
+    if (!rf_load_unlabelled_text(&content, path, damage)) {
         rf_content_release(&content);
         return RF_INPUT_UNREADABLE;
     }
     *bytes = (int64_t)content.bytes.length;
     for (rf_span rest = content.bytes, line; rf_span_next_line(&rest, &line);) {
         line = rf_span_trim(line);
-        if (line.length > 0 && !parse_name_line(self, line) && state == RF_INPUT_OK) {
+        /* Other text may come before the first name and after the total. */
+        bool is_in_table = self->count > 0 && isnan(self->total);
+
+        if (line.length > 0 && !parse_name_line(self, line) && is_in_table &&
+            state == RF_INPUT_OK) {
             rf_error_set(damage, RF_FAILED, "line %zu: expected a call path and a new id",
                          rf_content_line_of(&content, line.start));
             state = RF_INPUT_CUT;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "formats/messy_text.h"
 #include "formats/tau_profile/attributes.h"
 
 #include <math.h>
@@ -78,11 +79,13 @@ bool rf_tau_parse_header(rf_span text, rf_tau_header *header)
 {
     rf_span line;
 
-    if (!next_filled_line(&text, &line) ||
-        !parse_heading(line, &header->row_count, &header->metric) ||
-        !rf_span_skip(&header->metric, "templated_functions")) {
-        return false;
-    }
+    /* A banner may come first. */
+    do {
+        if (!next_filled_line(&text, &line)) {
+            return false;
+        }
+    } while (!parse_heading(line, &header->row_count, &header->metric) ||
+             !rf_span_skip(&header->metric, "templated_functions"));
     if (header->metric.length == 0) {
         header->metric = rf_span_of("TIME");
     } else if (!rf_span_skip(&header->metric, "_MULTI_")) {
@@ -157,7 +160,7 @@ static uint32_t parse_row(rf_tau_parser *parser, rf_span whole, double *numbers)
     for (size_t i = 0; i < ROW_NUMBERS; i++) {
         rf_span word;
 
-        if (!rf_span_next_word(&words, &word) || !rf_parse_real(word, &numbers[i])) {
+        if (!rf_span_next_word(&words, &word) || !rf_parse_local_real(word, &numbers[i])) {
             return RF_NONE;
         }
     }
@@ -263,7 +266,7 @@ static bool parse_user_event(rf_strings *strings, rf_span line, rf_location *loc
         if (!rf_span_next_word(&words, &word)) {
             return false;
         }
-        if (!rf_parse_real(word, &numbers[i])) {
+        if (!rf_parse_local_real(word, &numbers[i])) {
             numbers[i] = NAN; /* TAU prints NAN and INF */
         }
     }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/stop.h"
+#include "formats/messy_text.h"
 #include "formats/sources.h"
 #include "formats/tau_profile/parse.h"
 #include "formats/tau_profile/write.h"
@@ -37,15 +38,21 @@ static rf_claim claim_name(const char *path)
     return (rf_claim){0};
 }
 
+static bool has_header(rf_span text)
+{
+    rf_tau_header header;
+
+    return rf_tau_parse_header(text, &header);
+}
+
 /* A dump from the middle of a run, or a renamed file. */
 static rf_claim claim_content(const char *path, rf_span start)
 {
     rf_span name = rf_span_of(rf_path_base(path));
     rf_claim claim = rf_claim_without_rank(RF_PREFER_PARTIAL_PROFILES);
-    rf_tau_header header;
     rf_span skipped;
 
-    if (!rf_tau_parse_header(start, &header)) {
+    if (!rf_messy_text_matches(start, has_header)) {
         return (rf_claim){0};
     }
     while (rf_span_next_field(&name, ".", &skipped) && !rf_parse_tau_location(name, &claim)) {
@@ -108,7 +115,7 @@ static bool load_file(reader *self, const rf_source *source, metric_file *file)
     rf_error damage;
 
     file->source = source;
-    if (!rf_content_load_text(&file->content, source->path, &damage)) {
+    if (!rf_load_unlabelled_text(&file->content, source->path, &damage)) {
         rf_source_report(source, RF_INPUT_UNREADABLE, damage.message, inputs);
     } else if (file->content.bytes.length == 0) {
         rf_source_report(source, RF_INPUT_EMPTY, "the run may have been killed", inputs);

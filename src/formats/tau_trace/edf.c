@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
+#include "formats/messy_text.h"
 
 enum { RESERVED_IDS = 20000 };
 
@@ -80,7 +81,7 @@ static bool has_all_lines(const rf_edf *edf, int64_t promised)
 rf_input_state rf_edf_load(rf_edf *edf, const char *path, rf_error *damage)
 {
     edf->count = 0;
-    if (!rf_content_load_text(&edf->content, path, damage)) {
+    if (!rf_load_unlabelled_text(&edf->content, path, damage)) {
         if (rf_path_exists(path)) {
             return RF_INPUT_UNREADABLE;
         }

@@ -1,0 +1,48 @@
+/* Runs a program without a shell, passing on signals, and waits for it. */
+#ifndef RF_RECORD_CHILD_H
+#define RF_RECORD_CHILD_H
+
+#include "base/file.h"
+#include "model/metadata.h"
+
+#include <sys/resource.h>
+
+/* All zeros is an empty list. It owns its words, which end in NULL. */
+typedef struct {
+    char **items;
+    size_t count;
+    size_t capacity;
+} rf_words;
+
+void rf_words_release(rf_words *words);
+void rf_words_add(rf_words *words, const char *format, ...) RF_PRINTF(2, 3);
+void rf_words_add_all(rf_words *words, const char *const *more); /* which ends in NULL */
+
+typedef struct {
+    rf_words words;
+    rf_words environment; /* NAME=VALUE, beside this process's own */
+    const rf_file *out;   /* NULL for this process's own */
+    const rf_file *errors;
+    bool is_wrapper; /* signals are meant for the program that it starts */
+} rf_child;
+
+void rf_child_release(rf_child *child);
+
+typedef struct {
+    int exit_status; /* 128 + the signal, if one ended it */
+    int signal;      /* or 0 */
+    bool was_asked_to_stop;
+    double seconds;
+    struct rusage usage;
+} rf_ending;
+
+/* Where a shell would find it, or NULL. The caller frees it. */
+char *rf_find_program(const char *name);
+
+/* Fails only if it cannot be started, and then with the status that a shell would give. */
+bool rf_child_run(const rf_child *child, rf_ending *ending, rf_error *error);
+
+/* The same failure, found beforehand. */
+bool rf_check_program(const char *name, rf_error *error);
+
+#endif
