@@ -128,6 +128,8 @@ static bool read_local_definitions(reader *self, rf_trace *trace, size_t locatio
         rf_input_state when_there = bytes == 0 ? RF_INPUT_EMPTY : RF_INPUT_CUT;
 
         report(trace, path, bytes < 0 ? RF_INPUT_MISSING : when_there, consequence);
+    } else if (bytes >= 0) {
+        report(trace, path, RF_INPUT_OK, NULL);
     }
     free(path);
     return ok;
