@@ -1,4 +1,5 @@
 """Reads and writes TAU's trace files with no help from the program under test."""
+import itertools
 import re
 import struct
 from collections import namedtuple
@@ -41,6 +42,20 @@ def read_ranks(directory):
     return dict(sorted(found.items()))
 
 
+def merge_slowly(directory):
+    """A stable sort by the latest time that each record's file has reached."""
+    keyed = []
+    for records in read_ranks(directory).values():
+        keyed += zip(itertools.accumulate((record.time for record in records), max), records)
+    return [record for _, record in sorted(keyed, key=lambda pair: pair[0])]
+
+
+def contents(directory):
+    """Path below the directory -> bytes."""
+    return {str(path.relative_to(directory)): path.read_bytes()
+            for path in directory.rglob("*") if path.is_file()}
+
+
 def write_rank(directory, rank, events, records, threads=1):
     """A whole run of one rank, from id -> the rest of its line, and (id, parameter, time)."""
     directory.mkdir(exist_ok=True)
@@ -56,3 +71,8 @@ def write_rank(directory, rank, events, records, threads=1):
 
 def timer(name):
     return f'TAU_USER 0 "{name}" EntryExit'
+
+
+def message(peer, tag, size):
+    """The parameter of a send or receive, for small values."""
+    return peer << 24 | tag << 16 | size

@@ -1,30 +1,14 @@
-"""merge: the order, the bytes, damage, and outputs that cannot be written."""
+"""merge: the order, the bytes and damage."""
 import itertools
 import os
 import random
 import resource
-import shlex
 import shutil
-import signal
-import subprocess
 
-from support import DEMO, ENVIRONMENT, FIXTURES, RANKFOLD, Case, command_line
-from tau_files import RECORD, read_merged, read_ranks, timer, write_rank
+from support import DEMO, FIXTURES, Case
+from tau_files import RECORD, contents, merge_slowly, read_merged, read_ranks, timer, write_rank
 
-LAYOUTS = FIXTURES / "trace-layouts-4r"
 KILLED = FIXTURES / "trace-killed-4r"
-
-
-def merge_slowly(directory):
-    """A stable sort by the latest time that each record's file has reached."""
-    keyed = []
-    for records in read_ranks(directory).values():
-        keyed += zip(itertools.accumulate((record.time for record in records), max), records)
-    return [record for _, record in sorted(keyed, key=lambda pair: pair[0])]
-
-
-def contents(directory):
-    return {path.name: path.read_bytes() for path in directory.iterdir() if path.is_file()}
 
 
 def limit(kind, amount):
@@ -87,9 +71,9 @@ class Order(MergeCase):
         self.assertTrue(contents(staged) == contents(self.merge(DEMO, output="direct")))
 
     def test_layouts_names_and_counters_survive(self):
-        for run in [LAYOUTS, FIXTURES / "trace-odd-names-2r", FIXTURES / "trace-counters-4r"]:
-            with self.subTest(run.name):
-                self.assert_same_timings(self.merge(run, output=run.name), run)
+        for run in ["trace-layouts-4r", "trace-odd-names-2r", "trace-counters-4r"]:
+            with self.subTest(run):
+                self.assert_same_timings(self.merge(FIXTURES / run, output=run), FIXTURES / run)
 
     def test_events_that_share_a_name_stay_apart(self):
         events = {1: timer("a | b"), 2: 'TAUEVENT 0 "a | b" TriggerValue'}
@@ -140,87 +124,3 @@ class Damage(MergeCase):
                 self.assertIn(message, self.rankfold("merge", *words, status=status).stderr)
                 self.assertEqual(os.listdir(self.tmp), ["merged"])
                 self.assertTrue(contents(merged) == before)
-
-
-class FailedWrites(MergeCase):
-    """Each of these asks for the inputs to be removed, and must leave them."""
-
-    COMMANDS = [["merge", "run", "-o", "out/tau.trc", "--remove-inputs"]]
-
-    def setUp(self):
-        super().setUp()
-        self.before = contents(self.copy_of(DEMO))
-        (self.tmp / "out").mkdir()
-
-    def tearDown(self):
-        self.assertTrue(contents(self.tmp / "run") == self.before)
-
-    def launch(self, command):
-        return subprocess.run(command, cwd=self.tmp, env=ENVIRONMENT, capture_output=True,
-                              text=True, stdin=subprocess.DEVNULL, timeout=600)
-
-    def test_a_full_disk(self):
-        mount = "mount -t tmpfs -o size=128k tmpfs out"
-        if self.launch(["unshare", "-rm", "sh", "-c", mount]).returncode != 0:
-            self.skipTest("cannot mount a file system")
-        for words in self.COMMANDS:
-            script = f"{mount}; {shlex.join(command_line(words))}; echo $?; ls -A out"
-            done = self.launch(["unshare", "-rm", "sh", "-c", script])
-            self.assertEqual(done.stdout, "1\n")
-            self.assertIn("No space left", done.stderr)
-
-    def test_a_failed_write_on_one_process(self):
-        limited = '[ "$OMPI_COMM_WORLD_RANK" = 1 ] && ulimit -f 20; exec "$@"'
-        for words in self.COMMANDS:
-            command = command_line(words, processes=2)
-            start = command.index(str(RANKFOLD))
-            # The shared-memory transport needs a file of its own.
-            done = self.launch([*command[:start], "--mca", "btl", "self,tcp", "--mca",
-                                "btl_tcp_if_include", "lo", "-x", "PMIX_MCA_gds=hash",
-                                "sh", "-c", limited, "sh", *command[start:]])
-            self.assertEqual(done.returncode, 1, done.stderr)
-            self.assertEqual(done.stderr.count("File too large"), 1, done.stderr)
-            self.assertEqual(os.listdir(self.tmp / "out"), [])
-
-    def test_a_kill_once_the_output_is_begun(self):
-        # With a full pipe for its messages, it stops at the warning about an empty file.
-        reader, writer = os.pipe()
-        os.set_blocking(writer, False)
-        with self.assertRaises(BlockingIOError):
-            while True:
-                os.write(writer, b" ")
-        os.set_blocking(writer, True)
-        (self.tmp / "run/tautrace.8.0.0.trc").touch()
-        inputs = list((self.tmp / "run").glob("*.trc"))
-        with subprocess.Popen(command_line(["merge", *inputs, "-o", "out/tau.trc"]), cwd=self.tmp,
-                              env=ENVIRONMENT, stderr=writer) as process:
-            while len(os.listdir(self.tmp / "out")) < 2 and process.poll() is None:
-                os.sched_yield()
-            process.kill()
-        os.close(reader)
-        os.close(writer)
-        (self.tmp / "run/tautrace.8.0.0.trc").unlink()
-        self.assertEqual(process.returncode, -signal.SIGKILL)
-        self.assertIn("holds no profile or trace", self.rankfold("info", "out", status=1).stderr)
-        self.assertTrue(read_merged(self.merge("run")) == merge_slowly(DEMO))
-
-
-class RemoveInputs(MergeCase):
-    def test_merge_removes_the_trace_and_nothing_else(self):
-        run = self.copy_of(DEMO)
-        self.merge(run, "--remove-inputs", output="run", processes=2)
-        self.assertEqual(sorted(os.listdir(run)),
-                         [*(f"profile.{rank}.0.0" for rank in range(8)), "tau.edf", "tau.trc"])
-        self.assertTrue(read_merged(run) == merge_slowly(DEMO))
-
-    def test_never_after_salvage(self):
-        run = self.copy_of(KILLED)
-        self.merge(run, "--remove-inputs")
-        self.assertIn("kept the inputs", self.stderr)
-        self.assertTrue(contents(run) == contents(KILLED))
-
-    def test_names_stay_for_the_threads_that_were_left_out(self):
-        run = self.copy_of(LAYOUTS)
-        gone = ["events.0.edf", "tautrace.0.0.0.trc", "tautrace.1.0.1.trc"]
-        self.merge(run / gone[1], run / gone[2], "--remove-inputs")
-        self.assertEqual(sorted(set(os.listdir(LAYOUTS)) - set(os.listdir(run))), gone)
