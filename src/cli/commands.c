@@ -11,6 +11,7 @@ const rf_command *const rf_commands[] = {
     &rf_command_scaling,
     &rf_command_merge,
     &rf_command_convert,
+    &rf_command_export,
     &rf_command_cluster,
     &rf_command_run,
     &rf_command_submit,

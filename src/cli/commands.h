@@ -15,6 +15,7 @@ extern const rf_command rf_command_scaling;
 extern const rf_command rf_command_merge;
 extern const rf_command rf_command_cluster;
 extern const rf_command rf_command_convert;
+extern const rf_command rf_command_export;
 extern const rf_command rf_command_run;
 extern const rf_command rf_command_submit;
 

@@ -258,6 +258,16 @@ static void choose_fitting(rf_discovery *result, rf_source_list *preferred)
     }
 }
 
+static bool has_archive(rf_sources files)
+{
+    for (size_t i = 0; i < files.count; i++) {
+        if (rf_archive_has_name(files.items[i].path)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool choose_preferred(finder *self, const char *directory, const rf_source_list *found,
                              rf_error *error)
 {
@@ -270,6 +280,9 @@ static bool choose_preferred(finder *self, const char *directory, const rf_sourc
             (best == RF_UNCLAIMED || source->claim.preference < best)) {
             best = source->claim.preference;
         }
+    }
+    if (best == RF_UNCLAIMED && has_archive((rf_sources){found->items, found->count})) {
+        return rf_fail(error, "%s: holds archives; name the one to read", directory);
     }
     if (best == RF_UNCLAIMED && self->only) {
         return rf_fail(error, "%s: holds no %s files; 'rankfold info' shows what is there",
@@ -292,6 +305,22 @@ static bool choose_preferred(finder *self, const char *directory, const rf_sourc
     return true;
 }
 
+/* As in an export of a trace: the only archive in a directory that has nothing else to read. */
+static const rf_source *find_lone_archive(const finder *self, const rf_source_list *found)
+{
+    const rf_source *archive = NULL;
+
+    for (size_t i = 0; i < found->count; i++) {
+        bool is_archive = !found->items[i].format && rf_archive_has_name(found->items[i].path);
+
+        if (is_eligible(self, &found->items[i]) || (is_archive && archive)) {
+            return NULL;
+        }
+        archive = is_archive ? &found->items[i] : archive;
+    }
+    return archive;
+}
+
 static bool add_directory(finder *self, const char *directory, rf_error *error)
 {
     rf_source_list found = {0};
@@ -301,7 +330,14 @@ static bool add_directory(finder *self, const char *directory, rf_error *error)
     for (size_t i = 0; ok && i < pending.count; i++) {
         ok = list_directory(self, pending.items[i].path, &found, NULL, error);
     }
-    ok = ok && choose_preferred(self, directory, &found, error);
+    bool is_unpacked = self->result->archives.scratch != NULL;
+    const rf_source *archive = ok && !is_unpacked ? find_lone_archive(self, &found) : NULL;
+
+    if (archive) {
+        rf_archives_add(&self->result->archives, archive->path, archive->bytes);
+    } else {
+        ok = ok && choose_preferred(self, directory, &found, error);
+    }
     free(found.items);
     free(pending.items);
     return ok;
@@ -393,8 +429,9 @@ static void note_skipped(rf_log *log, const rf_discovery *discovery)
 
         rf_print_file_names(files, &names);
         if (!format) {
-            rf_note(log, "skipped %zu file%s of no known format (%s)", files.count,
-                    rf_plural(files.count), rf_buffer_text(&names));
+            rf_note(log, "skipped %zu file%s of no known format (%s)%s", files.count,
+                    rf_plural(files.count), rf_buffer_text(&names),
+                    has_archive(files) ? "; name an archive to read it instead" : "");
         } else if (format == discovery->chosen.items->format) {
             rf_note(log, "skipped %zu other %s file%s (%s); name them to read them instead",
                     files.count, format->name, rf_plural(files.count), rf_buffer_text(&names));

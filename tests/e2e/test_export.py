@@ -1,0 +1,86 @@
+"""export: what it writes is whole, standard, and an input again."""
+import gzip
+import os
+import random
+import tarfile
+
+from support import DEMO, FIXTURES, Case
+from tau_files import contents
+
+OTF2 = FIXTURES / "otf2-native-8r"
+
+
+def unpacked(path):
+    gzip.decompress(path.read_bytes())  # checks the trailer, which tarfile does not reach
+    with tarfile.open(path) as archive:
+        return {member.name: archive.extractfile(member).read() for member in archive}
+
+
+def only(files, *prefixes):
+    return {name: data for name, data in files.items() if name.startswith(prefixes)}
+
+
+class Export(Case):
+    def assert_same_run(self, one, other):
+        self.assert_close(self.summarize(*one).entries("tree"),
+                          self.summarize(*other).entries("tree"))
+
+    def test_a_run_of_every_kind(self):
+        run = self.copy_of(DEMO)
+        self.rankfold("convert", DEMO, "--to", "otf2", "-o", "otf2")
+        for path in (self.tmp / "otf2").iterdir():
+            path.rename(run / path.name)
+        self.rankfold("convert", DEMO, "--to", "slog2", "-o", run / "run.slog2")
+        self.rankfold("convert", DEMO, "--to", "tau-xml", "-o", run / "tauprofile.xml")
+        chance = random.Random(1)
+        (run / "profile.cubex").write_bytes(chance.randbytes(2_500_000))
+        (run / "traces" / ("long" * 40)).write_bytes(chance.randbytes(2_200_001))
+        (run / "traces/empty").touch()
+        (run / "traces.marker").write_text("marks")
+        (run / "notes.txt").write_text("not a measurement")
+        before = contents(run)
+
+        done = self.rankfold("export", run, "-o", "out")
+        out = self.tmp / "out"
+        self.assertEqual(sorted(os.listdir(out)), [
+            "profile.cubex", "run.slog2", "tau-profile.ppk", "tau-trace.tgz", "tauprofile.xml.gz",
+            "traces.tgz"])
+        self.assertIn("left out 1 file of no known format (notes.txt)", done.stderr)
+        self.assertTrue(unpacked(out / "traces.tgz") == only(before, "traces"))
+        self.assertTrue(unpacked(out / "tau-trace.tgz") == only(before, "tautrace", "events"))
+        self.assertTrue(gzip.decompress((out / "tauprofile.xml.gz").read_bytes())
+                        == before["tauprofile.xml"])
+        for name in ["profile.cubex", "run.slog2"]:
+            self.assertTrue((out / name).read_bytes() == before[name])
+        self.assertTrue(contents(run) == before)
+
+        for name in ["traces.tgz", "tau-trace.tgz", "tauprofile.xml.gz"]:
+            self.assert_same_run([out / name], [DEMO])
+        self.assert_same_run([out / "tau-profile.ppk"], [DEMO, "--from", "tau-profile"])
+        self.rankfold("export", run, "-o", "parallel", processes=3)
+        self.assertTrue(contents(self.tmp / "parallel") == contents(out))
+
+    def test_the_directory_is_an_input_too(self):
+        for name, kind in [("otf2-native-8r", "otf2"), ("profile-multimetric-4r", "tau-profile"),
+                           ("openmdao1-sellar", "openmdao"), ("trace-8r-merged", "tau-trace")]:
+            with self.subTest(name):
+                self.rankfold("export", FIXTURES / name, "--from", kind, "-o", name)
+                self.assert_same_run([name], [FIXTURES / name])
+        self.rankfold("export", OTF2, "--from", "otf2", "-o", "trace-8r-merged")
+        self.assertIn("name the one", self.rankfold("info", "trace-8r-merged", status=1).stderr)
+
+    def test_other_files_in_the_directory_are_left_alone(self):
+        (self.tmp / "out").mkdir()
+        (self.tmp / "out/mine.h5").write_text("mine")
+        (self.tmp / "out/tau-profile.ppk").write_text("old")
+        self.assertIn("--force", self.rankfold("export", DEMO, "-o", "out", status=1).stderr)
+        self.assertEqual(contents(self.tmp / "out"), {"mine.h5": b"mine", "tau-profile.ppk": b"old"})
+        self.rankfold("export", DEMO, "-o", "out", "--force")
+        self.assertEqual(sorted(os.listdir(self.tmp / "out")),
+                         ["mine.h5", "tau-profile.ppk", "tau-trace.tgz"])
+
+    def test_two_runs_are_refused(self):
+        for run in [OTF2, FIXTURES / "trace-8r-merged"]:
+            done = self.rankfold("export", run, self.copy_of(run, run.name), "-o", "out", status=1)
+            self.assertIn("one at a time", done.stderr)
+            self.assertFalse((self.tmp / "out").exists())
