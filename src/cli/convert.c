@@ -136,6 +136,25 @@ static bool check_fit_format(const rf_arguments *arguments, const settings *pars
                          name);
 }
 
+static bool parse_removal(const rf_arguments *arguments, settings *parsed, rf_error *error)
+{
+    const rf_cuts *cuts = &parsed->request.cuts;
+
+    parsed->request.remove_inputs = rf_argument(arguments, "remove-inputs") != NULL;
+    if (!parsed->request.remove_inputs) {
+        return true;
+    }
+    if (cuts->ranks || cuts->keeps_representatives || rf_cuts_thin_events(cuts)) {
+        return rf_fail_usage(error,
+                             "--remove-inputs would lose what a cut leaves out; give one only");
+    }
+    return rf_format_can_read(parsed->format) ||
+           rf_fail_usage(error,
+                         "--remove-inputs needs an output that can be read back, which %s is not; "
+                         "convert to otf2 or summary for that",
+                         parsed->format->name);
+}
+
 /* The caller releases `parsed` in any case. */
 static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *error)
 {
@@ -153,7 +172,7 @@ static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *err
            (!window || parse_window(window, parsed, error)) &&
            parse_filter(arguments, &request->cuts.calls, error) &&
            (!style || rf_parse_style(style, &parsed->style, error)) &&
-           check_fit_format(arguments, parsed, error);
+           check_fit_format(arguments, parsed, error) && parse_removal(arguments, parsed, error);
 }
 
 static bool check(const rf_arguments *arguments, rf_error *error)
@@ -216,9 +235,9 @@ const rf_command rf_command_convert = {
                 "rankfold convert run/ --to chrome --time 1.5s:2s --min-duration 10us -o run.json\n"
                 "rankfold convert run/ --to summary --ranks 0-3,64 -o part.h5\n",
     .print_more_help = print_formats,
-    .option_groups =
-        (const rf_option *const[]){convert_options, cut_options, rf_output_options,
-                                   rf_input_options, rf_analysis_options, rf_clock_options, NULL},
+    .option_groups = (const rf_option *const[]){convert_options, cut_options, rf_output_options,
+                                                rf_removal_options, rf_input_options,
+                                                rf_analysis_options, rf_clock_options, NULL},
     .least_operands = 1,
     .check = check,
     .run = run,

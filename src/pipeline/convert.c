@@ -4,7 +4,9 @@
 #include "base/sort.h"
 #include "formats/summary/summary_format.h"
 #include "pipeline/convert_account.h"
+#include "pipeline/convert_remove.h"
 #include "pipeline/load.h"
+#include "pipeline/remove.h"
 
 /* A TAU record has 24 bytes and an OTF2 event about 13, so this errs towards too few events. */
 enum { BYTES_PER_EVENT = 32 };
@@ -19,6 +21,8 @@ typedef struct {
     rf_discovery discovery;
     rf_trace trace;
     rf_account *account;
+    const char *reason_to_keep; /* the inputs */
+    rf_inputs inputs;
 } conversion;
 
 static bool filters_calls(const rf_call_filter *filter)
@@ -152,11 +156,35 @@ static bool write_events(conversion *self, const char *path, rf_error *error)
     if (rf_cuts_thin_events(&self->request->cuts) && total.removed == total.read + total.added) {
         return rf_fail(error, "the cuts leave no event; times count from the start of the trace");
     }
+    self->reason_to_keep = rf_reason_to_keep_trace(&self->discovery, complete, self->account);
     rf_report_losses(context->log, self->format, self->account);
     if (!has_warned) {
         rf_warn_if_too_large(context->log, self->format, total.written);
     }
     return true;
+}
+
+/* Collective. Takes over the trace's list of inputs. */
+static bool prepare_removal(conversion *self, const char *temporary, rf_error *error)
+{
+    rf_inputs *inputs = &rf_trace_innermost(&self->trace)->inputs;
+
+    if (!self->request->remove_inputs || self->reason_to_keep) {
+        return true;
+    }
+    self->inputs = *inputs;
+    *inputs = (rf_inputs){0};
+    return rf_read_back_trace(self->context, self->format, temporary, self->account, error);
+}
+
+/* Collective. */
+static bool remove_inputs(const conversion *self, rf_error *error)
+{
+    if (self->reason_to_keep) {
+        rf_warn_inputs_kept(self->context->log, self->reason_to_keep);
+        return true;
+    }
+    return rf_remove_inputs(self->context, &self->inputs, self->request->output.path, error);
 }
 
 static bool check_has_events(const conversion *self, rf_error *error)
@@ -183,11 +211,14 @@ bool rf_convert_trace(const rf_context *context, const rf_convert_request *reque
         ok = rf_load_trace(context, &self.discovery, &self.trace, error) &&
              rf_correct_clocks(context, &self.trace, request->analysis.waits.clocks, error) &&
              choose_ranks(&self, error) && mend_and_cut(&self, error) &&
-             write_events(&self, target.temporary, error);
+             write_events(&self, target.temporary, error) &&
+             prepare_removal(&self, target.temporary, error);
         rf_trace_release(&self.trace);
-        ok = rf_target_finish(context->comm, &target, ok, error);
+        ok = rf_target_finish(context->comm, &target, ok, error) &&
+             (!request->remove_inputs || remove_inputs(&self, error));
         rf_phase(context->log, "");
     }
+    rf_inputs_release(&self.inputs);
     rf_discovery_release(&self.discovery);
     return ok;
 }
@@ -202,6 +233,9 @@ bool rf_convert_profile(const rf_context *context, const rf_convert_request *req
     bool finds_ranks = request->cuts.keeps_representatives;
 
     whole.analysis.waits.skips_waits |= format != &rf_format_summary;
+    if (request->remove_inputs) {
+        return rf_summarize_and_remove(context, &whole, format, error);
+    }
     whole.analysis.ranks = finds_ranks ? &found : request->cuts.ranks;
     bool ok = (!finds_ranks || find_representatives(context, request, &found, error)) &&
               rf_summarize(context, &whole, format, &summary, error);

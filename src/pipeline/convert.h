@@ -19,6 +19,7 @@ typedef struct {
     rf_cuts cuts;
     rf_analysis_request analysis; /* for a profile, and for finding representatives */
     const char *command;          /* to record; may be NULL */
+    bool remove_inputs;           /* needs a format that can be read, and no cuts */
 } rf_convert_request;
 
 /* Whether the cuts remove anything from the ranks that they keep. */

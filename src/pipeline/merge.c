@@ -28,6 +28,7 @@ typedef struct {
 
     rf_merge_plan plan;
     rf_inputs inputs;
+    const char *reason_to_keep;
     bool will_remove;
 } merger;
 
@@ -117,12 +118,14 @@ static bool make_plan(merger *self, rf_error *error)
                             &self->inputs, error)) {
         return false;
     }
+    rf_archives_rename_inputs(&self->discovery.archives, &self->inputs);
     rf_gather_inputs(context->comm, &self->inputs);
     if (!rf_review_damage(context, &self->inputs, self->request->input.strict,
                           self->plan.record_count > 0, &complete, error)) {
         return false;
     }
-    self->will_remove = self->request->remove_inputs && complete;
+    self->reason_to_keep = rf_reason_to_keep(&self->discovery, complete);
+    self->will_remove = self->request->remove_inputs && !self->reason_to_keep;
     if (self->plan.record_count == 0) {
         return rf_fail(error, "%s: names no .trc file; name the run's directory",
                        chosen->items->path);
@@ -202,7 +205,7 @@ static void report(const merger *self)
             self->trace_path,
             rf_label_bytes((double)(plan->record_count * sizeof(rf_tau_record))).text);
     if (self->request->remove_inputs && !self->will_remove) {
-        rf_warn_inputs_kept(log, RF_KEPT_AFTER_SALVAGE);
+        rf_warn_inputs_kept(log, self->reason_to_keep);
     }
 }
 
@@ -224,6 +227,9 @@ bool rf_merge(const rf_context *context, const rf_merge_request *request, rf_err
         report(&self);
         ok = !self.will_remove || rf_remove_inputs(context, &self.inputs, self.trace_path, error);
         rf_phase(context->log, "");
+    }
+    if (!ok) {
+        rf_archives_rename_error(&self.discovery.archives, error);
     }
     rf_inputs_release(&self.inputs);
     rf_merge_plan_release(&self.plan);

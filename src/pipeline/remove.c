@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/sync.h"
 #include "base/units.h"
+#include "formats/tau_trace/tau_trace.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -24,19 +25,35 @@ bool rf_sync_output(const rf_comm *comm, const char *temporary, rf_error *error)
     return rf_comm_agree(comm, !takes_part || rf_sync_content(temporary, error), error);
 }
 
+const char *rf_reason_to_keep(const rf_discovery *discovery, bool complete)
+{
+    if (discovery->archives.count > 0) {
+        return "an archive may hold more than was read";
+    }
+    return complete ? NULL : "some of them are damaged";
+}
+
 void rf_warn_inputs_kept(rf_log *log, const char *reason)
 {
     rf_warn(log, "kept the inputs in spite of --remove-inputs: %s", reason);
 }
 
+/* NULL if the input is of no format. */
+static const rf_format *format_named(const char *name)
+{
+    const rf_format *const *format = rf_formats;
+
+    while (*format && strcmp((*format)->name, name) != 0) {
+        format++;
+    }
+    return *format;
+}
+
 static rf_claim claim_of(const char *format_name, const char *path)
 {
-    for (const rf_format *const *format = rf_formats; *format; format++) {
-        if ((*format)->claim_name && strcmp((*format)->name, format_name) == 0) {
-            return (*format)->claim_name(path);
-        }
-    }
-    return (rf_claim){0};
+    const rf_format *format = format_named(format_name);
+
+    return format && format->claim_name ? format->claim_name(path) : (rf_claim){0};
 }
 
 static bool note_remaining_files(remover *self, const char *format, uint32_t directory,
@@ -74,9 +91,8 @@ static bool remove_file(remover *self, const rf_input *input, rf_error *error)
 
 static bool is_shared_companion(const rf_input *input)
 {
-    rf_claim claim = claim_of(input->format, input->path);
-
-    return claim.is_companion && claim.rank >= 0;
+    return format_named(input->format) == &rf_format_tau_trace &&
+           claim_of(input->format, input->path).is_companion;
 }
 
 /* A rank's threads share their table of names, and the user may have named only some of them. */
@@ -98,6 +114,36 @@ static bool remove_companion(remover *self, const rf_input *input, rf_error *err
     return remove_file(self, input, error);
 }
 
+/* A format's own folder is one it claims, or one named like an input, as OTF2 has it. */
+static void remove_empty_folders(const rf_inputs *inputs)
+{
+    rf_strings stems = {0};
+    rf_strings tried = {0};
+
+    for (size_t i = 0; i < inputs->count; i++) {
+        const char *dot = strrchr(rf_path_base(inputs->items[i].path), '.');
+
+        if (dot) {
+            rf_strings_add(&stems, rf_span_between(inputs->items[i].path, dot));
+        }
+    }
+    for (size_t i = 0; i < inputs->count; i++) {
+        const rf_format *format = format_named(inputs->items[i].format);
+        char *folder = rf_path_directory(inputs->items[i].path);
+        size_t known = tried.count;
+        bool is_claimed = format && format->claims_subdirectory &&
+                          format->claims_subdirectory(rf_path_base(folder));
+
+        if (rf_strings_add(&tried, rf_span_of(folder)) == known &&
+            (is_claimed || rf_strings_find(&stems, rf_span_of(folder)) != RF_NONE)) {
+            rmdir(folder);
+        }
+        free(folder);
+    }
+    rf_strings_release(&stems);
+    rf_strings_release(&tried);
+}
+
 static bool remove_all(rf_log *log, const rf_inputs *inputs, rf_error *error)
 {
     remover self = {0};
@@ -110,6 +156,7 @@ static bool remove_all(rf_log *log, const rf_inputs *inputs, rf_error *error)
         ok = !is_shared_companion(&inputs->items[i]) ||
              remove_companion(&self, &inputs->items[i], error);
     }
+    remove_empty_folders(inputs);
     rf_note(log, "removed %s input file%s, %s", rf_label_count((double)self.removed).text,
             rf_plural(self.removed), rf_label_bytes(self.bytes).text);
     if (self.kept > 0) {

@@ -2,7 +2,7 @@
 #ifndef RF_PIPELINE_REMOVE_H
 #define RF_PIPELINE_REMOVE_H
 
-#include "formats/format.h"
+#include "pipeline/discover.h"
 
 /* Collective. To be done before the output is read back, and before it gets its name. */
 bool rf_sync_output(const rf_comm *comm, const char *temporary, rf_error *error);
@@ -10,13 +10,14 @@ bool rf_sync_output(const rf_comm *comm, const char *temporary, rf_error *error)
 /*
  * Collective. Syncs the name of the finished `output`, then removes the files that the first
  * process lists in `inputs`. A companion stays for as long as a file that needs it does.
+ * A folder that belongs to the format goes when it is empty.
  */
 bool rf_remove_inputs(const rf_context *context, const rf_inputs *inputs, const char *output,
                       rf_error *error);
 
-/* Says why --remove-inputs did nothing. */
-void rf_warn_inputs_kept(rf_log *log, const char *reason);
+/* Why the inputs must stay whatever the output holds, or NULL. */
+const char *rf_reason_to_keep(const rf_discovery *discovery, bool complete);
 
-#define RF_KEPT_AFTER_SALVAGE "some of them are damaged"
+void rf_warn_inputs_kept(rf_log *log, const char *reason);
 
 #endif
