@@ -102,27 +102,27 @@ void rf_binner_take(rf_binner *binner, const rf_steps *steps)
     }
     const rf_event *events = steps->events;
     const rf_frame *tops = steps->tops;
-    uint64_t now = binner->now;
-    uint64_t last_tick = last_tick_of_bin(binner, now);
-    uint64_t *bin = bin_at(binner, now >> binner->bits);
+    uint64_t now = start + binner->now;
+    uint64_t last_tick = start + last_tick_of_bin(binner, binner->now);
+    uint64_t *bin = bin_at(binner, binner->now >> binner->bits);
     uint32_t column = binner->column;
 
     for (size_t i = 0, count = steps->count; i < count; i++) {
-        uint64_t time = RF_MAX(events[i].time, now + start) - start;
+        uint64_t time = RF_MAX(events[i].time, now);
 
         if (time <= last_tick) {
             bin[column] += time - now;
         } else {
-            cross_bins(binner, column, now, time);
-            last_tick = last_tick_of_bin(binner, time);
-            bin = bin_at(binner, time >> binner->bits);
+            cross_bins(binner, column, now - start, time - start);
+            last_tick = start + last_tick_of_bin(binner, time - start);
+            bin = bin_at(binner, (time - start) >> binner->bits);
         }
         now = time;
         column = tops[i].region + 1;
     }
-    binner->now = now;
+    binner->now = now - start;
     binner->column = column;
-    cover(binner, now);
+    cover(binner, binner->now);
 }
 
 /* Collective. Returns the number of bins, which are then alike on all processes. */

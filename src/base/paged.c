@@ -52,6 +52,10 @@ static char *evict(rf_paged *array, size_t number)
                           rf_file_write(&array->file, number * page_bytes(array), items,
                                         page_bytes(array), &array->fault);
     }
+    if (number == array->page_count - 1) {
+        array->room = NULL;
+        array->room_end = NULL;
+    }
     page->items = NULL;
     page->is_changed = false;
     return items;
@@ -78,9 +82,15 @@ void rf_paged_load(rf_paged *array, size_t page)
     }
 }
 
-void rf_paged_add_page(rf_paged *array)
+void rf_paged_make_room(rf_paged *array)
 {
-    RF_RESERVE(array->pages, array->page_capacity, array->page_count + 1);
-    array->pages[array->page_count] = (rf_page){0};
-    give_memory(array, array->page_count++);
+    size_t page = array->count >> array->page_bits;
+
+    if (page == array->page_count) {
+        RF_RESERVE(array->pages, array->page_capacity, page + 1);
+        array->pages[array->page_count++] = (rf_page){0};
+        give_memory(array, page);
+    }
+    array->room = rf_paged_change(array, array->count);
+    array->room_end = array->pages[page].items + page_bytes(array);
 }

@@ -21,6 +21,8 @@ typedef struct {
     rf_page *pages;
     size_t page_count;
     size_t page_capacity;
+    char *room; /* for appending: what is left of the last page, while that stays in memory */
+    char *room_end;
 
     size_t *residents; /* a ring of the pages in memory, which leave in the order they came */
     size_t most_residents;
@@ -39,7 +41,7 @@ bool rf_paged_check(const rf_paged *array, rf_error *error);
 
 /* For the functions below alone. */
 void rf_paged_load(rf_paged *array, size_t page);
-void rf_paged_add_page(rf_paged *array);
+void rf_paged_make_room(rf_paged *array);
 
 /* What these three return is valid until the array is used again. */
 
@@ -64,10 +66,14 @@ static inline void *rf_paged_change(rf_paged *array, uint64_t index)
 /* The new item is not initialised. */
 static inline void *rf_paged_append(rf_paged *array)
 {
-    if (array->count >> array->page_bits == array->page_count) {
-        rf_paged_add_page(array);
+    if (array->room == array->room_end) {
+        rf_paged_make_room(array);
     }
-    return rf_paged_change(array, array->count++);
+    char *item = array->room;
+
+    array->room += array->item_bytes;
+    array->count++;
+    return item;
 }
 
 #endif

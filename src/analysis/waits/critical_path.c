@@ -4,6 +4,7 @@
  */
 #include "analysis/waits/critical_path.h"
 
+#include "analysis/waits/ledger.h"
 #include "analysis/waits/tally.h"
 #include "base/memory.h"
 
@@ -44,11 +45,10 @@ static share *share_of(walker *self, uint32_t location, uint32_t node)
 
 static void add_ledger(walker *self, uint32_t location, uint64_t first, uint64_t end)
 {
-    for (uint64_t i = end; i-- > first;) {
-        const rf_ledger_line *line = rf_paged_get(&self->journal->ledger, i);
+    while (first < end) {
+        rf_ledger_line line = rf_ledger_next(&self->journal->ledger, &first);
 
-        share_of(self, location, line->node)->added += (uint64_t)line->ticks
-                                                       << (line->is_high_half ? 32 : 0);
+        share_of(self, location, line.node)->added += line.ticks;
     }
 }
 

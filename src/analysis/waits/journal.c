@@ -8,7 +8,7 @@ enum {
     ENTRY_PAGE_BITS = 8,
     ENTRY_MEMORY = 24 << 20,
     ENTRY_MEMORY_PER_LOCATION = 48 << 10,
-    LEDGER_PAGE_BITS = 13,
+    LEDGER_PAGE_BITS = 14,
     LEDGER_MEMORY = 4 << 20,
 };
 
@@ -23,7 +23,7 @@ rf_journal rf_journal_create(const rf_comm *comm, const rf_trace *trace)
         .bounds = rf_comm_offsets(comm, own_count),
         .chapters = rf_allocate_zeroed(own_count, sizeof(rf_chapter)),
         .entries = rf_paged_create(sizeof(rf_entry), ENTRY_PAGE_BITS, entry_memory),
-        .ledger = rf_paged_create(sizeof(rf_ledger_line), LEDGER_PAGE_BITS, LEDGER_MEMORY),
+        .ledger = rf_paged_create(sizeof(uint32_t), LEDGER_PAGE_BITS, LEDGER_MEMORY),
     };
 }
 

@@ -79,13 +79,6 @@ typedef struct {
     uint8_t pattern; /* of a collective */
 } rf_entry;
 
-/* A node's exclusive ticks. More than 32 bits of them take a second line. */
-typedef struct {
-    uint32_t node : 31;
-    uint32_t is_high_half : 1;
-    uint32_t ticks;
-} rf_ledger_line;
-
 /* One location's part of the journal. */
 typedef struct {
     uint64_t first_entry;
@@ -107,7 +100,7 @@ typedef struct {
     uint64_t *bounds;     /* each process's first location */
     rf_chapter *chapters; /* of own locations */
     rf_paged entries;
-    rf_paged ledger;
+    rf_paged ledger; /* see ledger.h */
     uint64_t *sampled_times; /* of one entry in RF_ENTRIES_PER_SAMPLE */
     size_t sample_count;
     size_t sample_capacity;

@@ -95,35 +95,40 @@ static void post_note(rf_buffer *out, const rf_match_note *note)
     *(rf_match_note *)rf_buffer_extend(out, sizeof *note) = *note;
 }
 
-static rf_match_note note_of(const matcher *self, size_t location, uint32_t index,
-                             const rf_entry *entry)
+/* Returns the note, where it lies in the mailbag. */
+static rf_match_note *post_entry(matcher *self, uint32_t home, rf_partner start,
+                                 const rf_entry *entry)
 {
-    uint32_t node = entry->node == RF_NONE ? RF_NONE : self->shared_nodes[entry->node];
+    rf_match_note *note = rf_buffer_extend(&self->notes.to[home], sizeof *note);
 
-    return (rf_match_note){
+    *note = (rf_match_note){
         .time = entry->time,
         .enter = entry->enter,
-        .start = {(uint32_t)location, index, node},
+        .start = start,
         .end_index = entry->link,
-        .rank = self->trace->locations[location].rank,
+        .rank = self->trace->locations[start.location].rank,
         .envelope = entry->envelope,
         .kind = entry->kind == RF_ENTRY_POST ? RF_ENTRY_RECEIVE : entry->kind,
         .flags = entry->flags,
         .pattern = entry->pattern,
     };
+    return note;
 }
 
-static void post_message(matcher *self, rf_match_note *note)
+static void post_message(matcher *self, uint32_t own_home, rf_partner start, const rf_entry *entry)
 {
-    bool is_send = note->kind == RF_ENTRY_SEND;
-    uint32_t peer_home = home_of(self, note->envelope.peer);
+    bool is_send = entry->kind == RF_ENTRY_SEND;
+    uint32_t end_index = entry->link;
+    uint32_t peer_home = home_of(self, entry->envelope.peer);
 
     if (peer_home == RF_NONE) {
         *(is_send ? &self->counts->unmatched_sends : &self->counts->unmatched_receives) += 1;
         return;
     }
-    if (note->end_index != RF_NONE) {
-        const rf_entry *end = rf_entry_at(self->journal, note->start.location, note->end_index);
+    rf_match_note *note = post_entry(self, is_send ? peer_home : own_home, start, entry);
+
+    if (end_index != RF_NONE) {
+        const rf_entry *end = rf_entry_at(self->journal, start.location, end_index);
 
         if (!is_send) {
             note->done = end->time;
@@ -131,53 +136,54 @@ static void post_message(matcher *self, rf_match_note *note)
             note->done = end->leave;
         }
     }
-    post_note(&self->notes.to[is_send ? peer_home : home_of(self, note->rank)], note);
 }
 
-static bool is_worth_matching(const matcher *self, const rf_match_note *note)
+static bool is_worth_matching(const matcher *self, const rf_entry *entry)
 {
-    uint32_t id = note->envelope.communicator;
+    uint32_t id = entry->envelope.communicator;
 
-    return note->pattern != RF_PATTERN_NONE && id < self->trace->communicator_count &&
+    return entry->pattern != RF_PATTERN_NONE && id < self->trace->communicator_count &&
            self->trace->communicators[id].kind == RF_COMMUNICATOR_INTRA &&
            self->trace->communicators[id].member_count > 1;
 }
 
-static void post_collective(matcher *self, rf_match_note *note)
+static void post_collective(matcher *self, uint32_t home, rf_partner end, const rf_entry *entry)
 {
     uint32_t made_up = (uint32_t)self->trace->communicator_count;
-    uint32_t begin = note->end_index;
 
-    note->done = note->time;
-    note->end_index = note->start.index;
-    note->start.index = begin;
-    if (note->pattern == RF_PATTERN_FINALIZE) {
-        note->envelope.communicator = made_up + FINALIZE_GROUP;
-    } else if (note->flags & RF_IS_GUESSED) {
-        note->envelope.communicator =
-            made_up + GUESSED_GROUP + (self->guesses_by_path ? note->start.node : 0);
-    } else if (!is_worth_matching(self, note)) {
+    if (!(entry->flags & RF_IS_GUESSED) && !is_worth_matching(self, entry)) {
         return;
     }
-    post_note(&self->notes.to[home_of(self, note->rank)], note);
+    rf_match_note *note = post_entry(self, home, end, entry);
+
+    note->done = entry->time;
+    note->start.index = entry->link;
+    note->end_index = end.index;
+    if (entry->pattern == RF_PATTERN_FINALIZE) {
+        note->envelope.communicator = made_up + FINALIZE_GROUP;
+    } else if (entry->flags & RF_IS_GUESSED) {
+        note->envelope.communicator = made_up + GUESSED_GROUP + (self->guesses_by_path ? end.node : 0);
+    }
 }
 
 static void post_location(matcher *self, size_t location, uint64_t horizon)
 {
     uint32_t *cursor = &self->cursors[location - self->trace->own_first];
+    uint32_t count = rf_chapter_of(self->journal, location)->entry_count;
+    uint32_t home = home_of(self, self->trace->locations[location].rank);
 
-    for (; *cursor < rf_chapter_of(self->journal, location)->entry_count; ++*cursor) {
+    for (; *cursor < count; ++*cursor) {
         const rf_entry *entry = rf_entry_at(self->journal, location, *cursor);
+        rf_partner own = {(uint32_t)location, *cursor,
+                          entry->node == RF_NONE ? RF_NONE : self->shared_nodes[entry->node]};
 
         if (entry->time > horizon) {
             return;
         }
-        rf_match_note note = note_of(self, location, *cursor, entry);
-
-        if (note.flags & RF_STARTS_MESSAGE) {
-            post_message(self, &note);
-        } else if (note.kind == RF_ENTRY_COLLECTIVE) {
-            post_collective(self, &note);
+        if (entry->flags & RF_STARTS_MESSAGE) {
+            post_message(self, home, own, entry);
+        } else if (entry->kind == RF_ENTRY_COLLECTIVE) {
+            post_collective(self, home, own, entry);
         }
     }
 }

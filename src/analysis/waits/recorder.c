@@ -5,6 +5,7 @@
 #include "analysis/waits/recorder.h"
 
 #include "analysis/mpi_calls.h"
+#include "analysis/waits/ledger.h"
 #include "base/memory.h"
 
 struct rf_recorder {
@@ -70,27 +71,17 @@ void rf_recorder_begin(rf_recorder *recorder, size_t location)
     rf_map_release(&recorder->requests);
 }
 
-static void add_line(rf_paged *ledger, uint32_t node, bool is_high_half, uint32_t ticks)
-{
-    *(rf_ledger_line *)rf_paged_append(ledger) =
-        (rf_ledger_line){node & INT32_MAX, is_high_half, ticks};
-}
-
 static void book_time(rf_recorder *self)
 {
     rf_paged *ledger = &self->journal->ledger;
+    uint64_t *unbooked = self->unbooked;
+    const uint32_t *slots = self->unbooked_slots;
 
-    for (size_t i = 0; i < self->unbooked_count; i++) {
-        uint32_t slot = self->unbooked_slots[i];
-        uint64_t ticks = self->unbooked[slot];
-
-        self->unbooked[slot] = 0;
-        if (slot > 0) {
-            add_line(ledger, slot - 1, false, (uint32_t)ticks);
+    for (size_t i = 0, count = self->unbooked_count; i < count; i++) {
+        if (slots[i] > 0) {
+            rf_ledger_add(ledger, (rf_ledger_line){slots[i] - 1, unbooked[slots[i]]});
         }
-        if (slot > 0 && ticks > UINT32_MAX) {
-            add_line(ledger, slot - 1, true, (uint32_t)(ticks >> 32));
-        }
+        unbooked[slots[i]] = 0;
     }
     self->unbooked_count = 0;
 }
@@ -110,10 +101,13 @@ static void end_call(rf_recorder *self)
     if (self->call_slot == 0) {
         return;
     }
-    for (uint32_t index = self->call_first; index <= last_index(self); index++) {
+    rf_entry *last = entry_at(self, last_index(self));
+
+    last->leave = self->now;
+    last->flags |= RF_ENDS_CALL;
+    for (uint32_t index = self->call_first; index < last_index(self); index++) {
         entry_at(self, index)->leave = self->now;
     }
-    entry_at(self, last_index(self))->flags |= RF_ENDS_CALL;
     self->call_slot = 0;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
 
 typedef struct {
     uint64_t sent;
+    uint64_t latest_sent; /* of this one and all before it */
     uint32_t row; /* RF_NONE once it was found to be out of order */
     uint64_t ticks;
 } late_sender;
@@ -32,7 +33,7 @@ typedef struct {
 
     late_sender recent[REMEMBERED_LATE_SENDERS]; /* a ring */
     size_t late_sender_count;
-    uint64_t latest_sent; /* no recent one was sent later */
+    uint64_t latest_sent;
 } tally;
 
 static uint64_t ticks_from(uint64_t start, uint64_t end)
@@ -69,7 +70,9 @@ void rf_call_wait_include(rf_call_wait *wait, const rf_entry *entry)
     /* A late sender goes before any late receiver. */
     if (ticks > 0 &&
         (wait->ticks == 0 || (kind == wait->kind ? ticks > wait->ticks : kind < wait->kind))) {
-        *wait = (rf_call_wait){ticks, kind, *entry};
+        wait->ticks = ticks;
+        wait->kind = kind;
+        wait->entry = *entry;
     }
 }
 
@@ -103,12 +106,14 @@ static uint32_t add(tally *self, tally_row more)
 /* A message was there all along, while the location waited for one that was sent later. */
 static void find_wrong_order(tally *self, uint64_t sent)
 {
-    if (sent >= self->latest_sent) {
-        return;
-    }
-    for (size_t i = 0; i < RF_MIN(self->late_sender_count, REMEMBERED_LATE_SENDERS); i++) {
-        late_sender *late = &self->recent[i];
+    size_t count = self->late_sender_count;
 
+    for (size_t age = 1; age <= RF_MIN(count, REMEMBERED_LATE_SENDERS); age++) {
+        late_sender *late = &self->recent[(count - age) % REMEMBERED_LATE_SENDERS];
+
+        if (late->latest_sent <= sent) {
+            break;
+        }
         if (late->row != RF_NONE && late->sent > sent) {
             const tally_row *row = &self->rows[late->row];
 
@@ -116,7 +121,6 @@ static void find_wrong_order(tally *self, uint64_t sent)
             late->row = RF_NONE;
         }
     }
-    self->latest_sent = sent;
 }
 
 static void add_wait(tally *self, const rf_call_wait *wait)
@@ -125,9 +129,9 @@ static void add_wait(tally *self, const rf_call_wait *wait)
     uint32_t row = add(self, (tally_row){wait->kind, entry->node, entry->partner, wait->ticks});
 
     if (wait->kind == RF_WAIT_LATE_SENDER) {
-        self->recent[self->late_sender_count++ % REMEMBERED_LATE_SENDERS] =
-            (late_sender){entry->partner_enter, row, wait->ticks};
         self->latest_sent = RF_MAX(self->latest_sent, entry->partner_enter);
+        self->recent[self->late_sender_count++ % REMEMBERED_LATE_SENDERS] =
+            (late_sender){entry->partner_enter, self->latest_sent, row, wait->ticks};
     }
 }
 
