@@ -18,10 +18,11 @@ const rf_option rf_analysis_options[] = {
     {"calibration", "INPUT", "take the cost of a call from a profile made with TAU_COMPENSATE=1", 0,
      RF_VALUE_INPUT_PATH},
     {"baseline-time", "TIME|RUN",
-     "fit the cost of a call to the time without measurement, or to a run of that"},
+     "fit the cost of a call to the time without measurement, or to a run of that", 0,
+     RF_VALUE_TIME_OR_INPUT_PATH},
     {"clusters", "K", "make K clusters, instead of finding their number"},
     {RF_SET_OPTION, "KEY=VALUE",
-     "put this in the run's metadata, replacing the key; may be repeated"},
+     "put this in the run's metadata, replacing the key; may be repeated", .may_repeat = true},
     {NULL},
 };
 

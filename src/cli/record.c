@@ -314,6 +314,7 @@ const rf_command rf_command_record = {
     .option_groups = (const rf_option *const[]){record_options, tool_options, NULL},
     .least_operands = 1,
     .never_starts_mpi = true,
+    .is_no_step = true,
     .check = check,
     .run = run,
 };

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/path.h"
 #include "base/units.h"
 #include "cli/console.h"
 #include "pipeline/job/read_job.h"
@@ -70,7 +71,7 @@ static void print_task(const rf_plan *plan, const rf_task *task, bool is_up_to_d
         rf_quote_for_shell(words.items[i], &line);
     }
     if (task->step->printed) {
-        char *path = rf_path_from(plan->job->output, task->outputs.items[task->outputs.count - 1]);
+        char *path = rf_path_join(plan->job->output, task->outputs.items[task->outputs.count - 1]);
 
         rf_buffer_append_text(&line, " > ");
         rf_quote_for_shell(path, &line);

@@ -11,6 +11,7 @@ typedef enum {
     RF_VALUE_PLAIN,
     RF_VALUE_INPUT_PATH,
     RF_VALUE_OUTPUT_PATH,
+    RF_VALUE_TIME_OR_INPUT_PATH,
 } rf_value_role;
 
 typedef struct {

@@ -206,7 +206,9 @@ static bool measure_runs(const rf_call *call, const rf_job *job, bool awaits_run
 {
     rf_plan plan;
     rf_error ignored;
-    bool ok = rf_plan_make(&call->context, job, &plan, error);
+    /* While runs are still to come, only the job itself can tell whether it has all its inputs. */
+    bool ok = rf_plan_make(&call->context, job, &plan, error) &&
+              (awaits_runs || rf_plan_check_inputs(&plan, error));
 
     if (ok) {
         demands->count = plan.runs.count;
@@ -216,8 +218,7 @@ static bool measure_runs(const rf_call *call, const rf_job *job, bool awaits_run
         }
     }
     rf_plan_release(&plan);
-    /* What a step reads may be still to come, so only the job itself can tell. */
-    return ok || awaits_runs;
+    return ok;
 }
 
 static bool assume_runs_like(const char *path, size_t count, demand_list *demands, rf_error *error)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/stop.h"
 #include "base/units.h"
 #include "pipeline/job/status.h"
 #include "pipeline/job/survey.h"
@@ -9,6 +10,7 @@
 
 /* Even a run that is up to date has its records read. */
 #define SECONDS_TO_SKIP_A_RUN 1e-4
+#define SECONDS_WORTH_ANNOUNCING 1
 
 static bool is_in_part(const rf_attempt *attempt, size_t run)
 {
@@ -53,10 +55,13 @@ static void survey_and_schedule(rf_attempt *attempt)
 
 bool rf_attempt_prepare(rf_attempt *attempt, const rf_job *job, rf_error *error)
 {
-    rf_context context = {attempt->comm, rf_comm_is_first(attempt->comm) ? attempt->log : NULL};
+    bool is_first = rf_comm_is_first(attempt->comm);
+    rf_context context = {attempt->comm, is_first ? attempt->log : NULL};
 
     attempt->started = rf_clock_seconds();
-    if (!rf_plan_make(&context, job, &attempt->plan, error)) {
+    if (!rf_plan_make(&context, job, &attempt->plan, error) ||
+        !rf_comm_agree(attempt->comm, !is_first || rf_plan_check_inputs(&attempt->plan, error),
+                       error)) {
         return false;
     }
     attempt->surveys = rf_allocate_zeroed(attempt->plan.runs.count, sizeof *attempt->surveys);
@@ -65,7 +70,19 @@ bool rf_attempt_prepare(rf_attempt *attempt, const rf_job *job, rf_error *error)
     return rf_comm_agree(attempt->comm, true, error);
 }
 
-static void announce(const rf_attempt *attempt, size_t run)
+static void announce_start(const rf_attempt *attempt, rf_slot slot)
+{
+    const rf_run_survey *survey = &attempt->surveys[slot.load];
+    rf_error stop;
+
+    if (load_of(survey).seconds / (double)slot.process_count >= SECONDS_WORTH_ANNOUNCING &&
+        rf_may_continue(&stop)) {
+        rf_note(attempt->log, "%s: starting on its %s", attempt->plan.runs.items[slot.load].name,
+                rf_label_bytes(survey->demand.bytes).text);
+    }
+}
+
+static void announce_end(const rf_attempt *attempt, size_t run)
 {
     rf_outcome outcome = rf_run_outcome(attempt, run);
 
@@ -85,6 +102,9 @@ static void work_on_run(rf_attempt *attempt, rf_slot slot, rf_buffer *packed)
     size_t first = rf_first_task(&attempt->plan, slot.load);
     size_t end = rf_first_task(&attempt->plan, slot.load + 1);
 
+    if (rf_comm_is_first(group)) {
+        announce_start(attempt, slot);
+    }
     for (size_t task = first; task < end; task++) {
         rf_perform_task(attempt, group, task);
     }
@@ -94,7 +114,7 @@ static void work_on_run(rf_attempt *attempt, rf_slot slot, rf_buffer *packed)
         rf_pack_text(packed, rf_outcome_reason(&attempt->outcomes[task]));
     }
     if (rf_comm_is_first(group)) {
-        announce(attempt, slot.load);
+        announce_end(attempt, slot.load);
     }
     rf_comm_destroy(group);
 }
@@ -125,21 +145,25 @@ static void work_on_runs(rf_attempt *attempt)
 bool rf_attempt_work(rf_attempt *attempt, rf_error *error)
 {
     const rf_plan *plan = &attempt->plan;
-    bool ok = rf_comm_agree(attempt->comm, rf_locks_open(&attempt->locks, plan->job, error), error);
+    bool is_first = rf_comm_is_first(attempt->comm);
+    bool is_whole = attempt->request.part_count == 0;
 
-    if (ok) {
-        if (attempt->locks.is_unsupported && rf_comm_is_first(attempt->comm)) {
-            rf_warn(attempt->log, "%s: the file system has no locks; run one job at a time on it",
-                    plan->job->output);
-        }
-        work_on_runs(attempt);
-        for (size_t task = rf_first_task(plan, plan->runs.count);
-             attempt->request.part_count == 0 && task < plan->task_count; task++) {
-            rf_perform_task(attempt, attempt->comm, task);
-        }
+    if (!rf_comm_agree(attempt->comm, rf_locks_open(&attempt->locks, plan->job, error), error)) {
+        return false;
     }
-    rf_locks_close(&attempt->locks);
-    return ok;
+    if (is_first && attempt->locks.is_unsupported) {
+        rf_warn(attempt->log, "%s: the file system has no locks; run one job at a time on it",
+                plan->job->output);
+    }
+    work_on_runs(attempt);
+    for (size_t task = rf_first_task(plan, plan->runs.count); is_whole && task < plan->task_count;
+         task++) {
+        rf_perform_task(attempt, attempt->comm, task);
+    }
+    if (is_first && is_whole && !attempt->locks.is_unsupported) {
+        rf_ledger_sweep(plan->job, &attempt->locks);
+    }
+    return true;
 }
 
 void rf_attempt_release(rf_attempt *attempt)
@@ -147,6 +171,7 @@ void rf_attempt_release(rf_attempt *attempt)
     for (size_t i = 0; attempt->outcomes && i < attempt->plan.task_count; i++) {
         free(attempt->outcomes[i].reason);
     }
+    rf_locks_close(&attempt->locks);
     free(attempt->outcomes);
     free(attempt->surveys);
     free(attempt->slots);

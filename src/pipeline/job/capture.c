@@ -1,5 +1,6 @@
 #include "pipeline/job/capture.h"
 
+#include "base/path.h"
 #include "base/utf8.h"
 
 #include <stdlib.h>
@@ -64,7 +65,7 @@ bool rf_capture_begin(rf_capture *capture, const rf_plan *plan, const rf_task *t
         capture->out = capture->log_file;
         return true;
     }
-    char *path = rf_path_from(job->output, task->outputs.items[task->outputs.count - 1]);
+    char *path = rf_path_join(job->output, task->outputs.items[task->outputs.count - 1]);
     bool ok = begin_printed(capture, path, error);
 
     free(path);

@@ -53,6 +53,16 @@ const rf_step_value *rf_step_find(const rf_step *step, const char *key)
     return NULL;
 }
 
+bool rf_step_has(const rf_step *step, rf_value_role role)
+{
+    for (size_t i = 0; i < step->value_count; i++) {
+        if (step->values[i].role == role) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool rf_has_placeholder(const char *text)
 {
     return text && (strstr(text, RF_PLACE_OF_NAME) || strstr(text, RF_PLACE_OF_PATH));

@@ -62,6 +62,8 @@ void rf_step_add(rf_step *step, rf_step_value value);
 /* The first value of an option, or NULL. */
 const rf_step_value *rf_step_find(const rf_step *step, const char *key);
 
+bool rf_step_has(const rf_step *step, rf_value_role role);
+
 #define RF_PLACE_OF_NAME "{run}"
 #define RF_PLACE_OF_PATH "{input}"
 

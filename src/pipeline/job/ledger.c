@@ -1,13 +1,18 @@
 #include "pipeline/job/ledger.h"
 
 #include "base/hash.h"
+#include "base/output.h"
+#include "base/path.h"
+#include "base/stop.h"
 #include "pipeline/job/footprint.h"
+#include "pipeline/job/json_name.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <unistd.h>
+
+#define LOCK_FILE "locks"
 
 static uint64_t key_of(const char *output)
 {
@@ -19,38 +24,48 @@ static char *entry_path(const rf_job *job, const char *output)
     return rf_text_format("%s/" RF_JOB_LEDGER "/%016" PRIx64, job->output, key_of(output));
 }
 
-rf_entry rf_ledger_read(const rf_job *job, const char *output)
+static rf_entry read_entry(const char *path)
 {
-    char *path = entry_path(job, output);
     FILE *file = fopen(path, "re");
     const char *owner;
+    const char *output;
     const char *state;
     const char *reason;
     json_int_t recipe;
     json_int_t shape;
     rf_entry entry = {0};
 
-    free(path);
     if (!file) {
         return entry;
     }
     json_t *root = json_loadf(file, 0, NULL);
 
-    if (json_unpack(root, "{ss ss ss sI sI}", "job", &owner, "state", &state, "reason", &reason,
-                    "recipe", &recipe, "shape", &shape) == 0) {
-        entry = (rf_entry){rf_text_copy(owner), rf_step_state_from_name(state),
-                           rf_text_copy(reason), (uint64_t)recipe, (uint64_t)shape};
+    if (json_unpack(root, "{ss ss ss ss sI sI}", "job", &owner, "output", &output, "state", &state,
+                    "reason", &reason, "recipe", &recipe, "shape", &shape) == 0) {
+        entry =
+            (rf_entry){rf_text_copy(owner),  rf_text_copy(output), rf_step_state_from_name(state),
+                       rf_text_copy(reason), (uint64_t)recipe,     (uint64_t)shape};
     } else {
-        entry = (rf_entry){rf_text_copy(""), RF_STEP_PENDING};
+        entry = (rf_entry){.job = rf_text_copy(""), .state = RF_STEP_PENDING};
     }
     json_decref(root);
     fclose(file);
     return entry;
 }
 
+rf_entry rf_ledger_read(const rf_job *job, const char *output)
+{
+    char *path = entry_path(job, output);
+    rf_entry entry = read_entry(path);
+
+    free(path);
+    return entry;
+}
+
 void rf_entry_release(rf_entry *entry)
 {
     free(entry->job);
+    free(entry->output);
     free(entry->reason);
     *entry = (rf_entry){0};
 }
@@ -60,11 +75,12 @@ bool rf_ledger_write(const rf_job *job, const char *output, const rf_outcome *ou
                      uint64_t recipe, rf_error *error)
 {
     char *path = entry_path(job, output);
-    char *product = rf_path_from(job->output, output);
+    char *product = rf_path_join(job->output, output);
     uint64_t shape = outcome->has_output ? rf_footprint_of(product, NULL).shape : 0;
-    json_t *root = json_pack(
-        "{ss ss ss sI sI}", "job", job->name, "state", rf_step_state_name(outcome->state), "reason",
-        rf_outcome_reason(outcome), "recipe", (json_int_t)recipe, "shape", (json_int_t)shape);
+    json_t *root =
+        json_pack("{ss so ss ss sI sI}", "job", job->name, "output", rf_json_name(output), "state",
+                  rf_step_state_name(outcome->state), "reason", rf_outcome_reason(outcome),
+                  "recipe", (json_int_t)recipe, "shape", (json_int_t)shape);
     bool ok = json_dump_file(root, path, 0) == 0 || rf_fail_system(error, path, "write");
 
     json_decref(root);
@@ -82,12 +98,12 @@ void rf_ledger_forget(const rf_job *job, const char *output)
 }
 
 /* Each output is one byte of an empty file. A length of 0 means all of them. */
-static bool set_lock(const rf_locks *locks, short type, uint64_t first, off_t length)
+static bool set_lock(const rf_locks *locks, int command, short type, uint64_t first, off_t length)
 {
     struct flock range = {
         .l_type = type, .l_whence = SEEK_SET, .l_start = (off_t)(first >> 2), .l_len = length};
 
-    return fcntl(locks->descriptor, F_SETLK, &range) == 0;
+    return fcntl(locks->descriptor, command, &range) == 0;
 }
 
 static bool was_busy(void)
@@ -97,14 +113,15 @@ static bool was_busy(void)
 
 bool rf_locks_open(rf_locks *locks, const rf_job *job, rf_error *error)
 {
-    char *path = rf_text_format("%s/" RF_JOB_LEDGER "/locks", job->output);
+    char *path = rf_text_format("%s/" RF_JOB_LEDGER "/" LOCK_FILE, job->output);
     bool ok = rf_path_prepare(path, error);
 
-    *locks = (rf_locks){ok ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1};
-    if (ok && locks->descriptor < 0) {
+    *locks = (rf_locks){.descriptor = ok ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1};
+    locks->is_open = locks->descriptor >= 0;
+    if (ok && !locks->is_open) {
         ok = rf_fail_system(error, job->output, "write");
     }
-    locks->is_unsupported = ok && !set_lock(locks, F_RDLCK, 0, 1) && !was_busy();
+    locks->is_unsupported = ok && !set_lock(locks, F_SETLK, F_RDLCK, 0, 1) && !was_busy();
     rf_locks_drop(locks);
     free(path);
     return ok;
@@ -112,16 +129,16 @@ bool rf_locks_open(rf_locks *locks, const rf_job *job, rf_error *error)
 
 void rf_locks_close(rf_locks *locks)
 {
-    if (locks->descriptor >= 0) {
+    if (locks->is_open) {
         close(locks->descriptor);
     }
-    locks->descriptor = -1;
+    *locks = (rf_locks){0};
 }
 
 bool rf_locks_try(const rf_locks *locks, const rf_names *outputs)
 {
     for (size_t i = 0; !locks->is_unsupported && i < outputs->count; i++) {
-        if (!set_lock(locks, F_WRLCK, key_of(outputs->items[i]), 1)) {
+        if (!set_lock(locks, F_SETLK, F_WRLCK, key_of(outputs->items[i]), 1)) {
             rf_locks_drop(locks);
             return false;
         }
@@ -131,5 +148,76 @@ bool rf_locks_try(const rf_locks *locks, const rf_names *outputs)
 
 void rf_locks_drop(const rf_locks *locks)
 {
-    set_lock(locks, F_UNLCK, 0, 0);
+    set_lock(locks, F_SETLK, F_UNLCK, 0, 0);
+}
+
+void rf_locks_wait(const rf_locks *locks, const char *output)
+{
+    set_lock(locks, F_SETLKW, F_WRLCK, key_of(output), 1);
+}
+
+static void remove_matching(const char *directory, const char *start)
+{
+    rf_listing listing;
+    rf_error ignored;
+
+    rf_listing_read(&listing, directory, &ignored);
+    for (size_t i = 0; i < listing.count; i++) {
+        const char *name = listing.names[i];
+
+        if (rf_span_starts_with(rf_span_of(name), start) && strstr(name, RF_OUTPUT_MARK)) {
+            char *leftover = rf_path_join(directory, name);
+
+            rf_path_remove(leftover, &ignored);
+            free(leftover);
+        }
+    }
+    rf_listing_release(&listing);
+}
+
+void rf_clear_leftovers(const char *path)
+{
+    char *directory = rf_path_directory(path);
+    char *start = rf_text_format(".%.200s" RF_OUTPUT_MARK, rf_path_base(path));
+
+    remove_matching(directory, start);
+    /* Some commands write inside their output. */
+    remove_matching(path, ".");
+    free(start);
+    free(directory);
+}
+
+static void sweep_entry(const rf_job *job, const rf_locks *locks, const char *entry_file)
+{
+    rf_entry entry = read_entry(entry_file);
+
+    if (entry.output && entry.state == RF_STEP_PENDING &&
+        rf_locks_try(locks, &(rf_names){&entry.output, 1})) {
+        char *path = rf_path_join(job->output, entry.output);
+
+        rf_clear_leftovers(path);
+        rf_locks_drop(locks);
+        free(path);
+    }
+    rf_entry_release(&entry);
+}
+
+void rf_ledger_sweep(const rf_job *job, const rf_locks *locks)
+{
+    char *directory = rf_path_join(job->output, RF_JOB_LEDGER);
+    rf_listing listing;
+    rf_error ignored;
+
+    rf_listing_read(&listing, directory, &ignored);
+    for (size_t i = 0; i < listing.count && rf_may_continue(&ignored); i++) {
+        char *path = rf_path_join(directory, listing.names[i]);
+
+        /* Closing the file of locks would drop them all. */
+        if (strcmp(listing.names[i], LOCK_FILE) != 0) {
+            sweep_entry(job, locks, path);
+        }
+        free(path);
+    }
+    rf_listing_release(&listing);
+    free(directory);
 }

@@ -10,6 +10,7 @@
 
 typedef struct {
     char *job;           /* NULL if there is no entry; empty if a kill cut the entry short */
+    char *output;        /* may be NULL */
     rf_step_state state; /* pending from the start of the step to its end */
     char *reason;
     uint64_t recipe; /* a hash of the command, its options and its inputs */
@@ -25,8 +26,9 @@ bool rf_ledger_write(const rf_job *job, const char *output, const rf_outcome *ou
                      uint64_t recipe, rf_error *error);
 void rf_ledger_forget(const rf_job *job, const char *output);
 
-/* The system drops these locks when a process dies, so none is ever stale. */
+/* The system drops these locks when a process dies, so none is ever stale. All zeros is closed. */
 typedef struct {
+    bool is_open;
     int descriptor;
     bool is_unsupported; /* by the file system; every lock is then granted */
 } rf_locks;
@@ -38,5 +40,15 @@ void rf_locks_close(rf_locks *locks);
 /* Takes all of them, or none if another process has one. */
 bool rf_locks_try(const rf_locks *locks, const rf_names *outputs);
 void rf_locks_drop(const rf_locks *locks);
+
+/* For an output that nobody holds for long: no signal ends this wait. */
+void rf_locks_wait(const rf_locks *locks, const char *output);
+
+/* Removes the temporaries of an output. Only under its lock, which shows that their maker is dead.
+ */
+void rf_clear_leftovers(const char *path);
+
+/* Does so for every unfinished output that is not locked, even if no step makes it any more. */
+void rf_ledger_sweep(const rf_job *job, const rf_locks *locks);
 
 #endif

@@ -53,7 +53,7 @@ static bool fail_collision(const planner *self, const char *name, claim first, c
                            claim second)
 {
     rf_buffer message = {0};
-    char *path = rf_path_from(self->plan->job->output, name);
+    char *path = rf_path_join(self->plan->job->output, name);
 
     rf_buffer_print(&message, "%s: %s would be ", self->plan->job->path, path);
     describe(self, first, &message);
@@ -160,7 +160,7 @@ static void resolve_input(const planner *self, rf_task_value *value)
 
     if (!rf_span_starts_with(rf_span_of(value->source->text), RF_PLACE_OF_PATH)) {
         value->writer = owner ? owner->task : RF_NONE;
-        char *path = value->writer != RF_NONE ? rf_path_from(job->output, name)
+        char *path = value->writer != RF_NONE ? rf_path_join(job->output, name)
                                               : rf_path_from(job->directory, value->text);
 
         free(value->text);
@@ -184,7 +184,7 @@ static void add_value(const planner *self, rf_task *task, const rf_step_value *s
     if (source->role == RF_VALUE_OUTPUT_PATH) {
         add_output(self, task, source->text);
         value.text =
-            rf_path_from(self->plan->job->output, task->outputs.items[task->outputs.count - 1]);
+            rf_path_join(self->plan->job->output, task->outputs.items[task->outputs.count - 1]);
     } else if (source->text) {
         value.text = fill(self->plan, source->text, run);
     }
@@ -337,12 +337,16 @@ bool rf_plan_make(const rf_context *context, const rf_job *job, rf_plan *plan, r
                        job->path, job->inputs.items[0], job->input_directory);
     }
     bool ok = claim_given_names(&self) && add_tasks(&self) && check_nesting(&self) &&
-              check_runs_are_independent(plan, error) && check_final_steps(plan, error) &&
-              (!rf_comm_is_first(context->comm) || check_inputs_exist(plan, error));
+              check_runs_are_independent(plan, error);
 
     rf_strings_release(&self.names);
     free(self.claims);
-    return rf_comm_agree(context->comm, ok, error);
+    return ok;
+}
+
+bool rf_plan_check_inputs(const rf_plan *plan, rf_error *error)
+{
+    return check_final_steps(plan, error) && check_inputs_exist(plan, error);
 }
 
 void rf_plan_release(rf_plan *plan)

@@ -31,11 +31,14 @@ typedef struct {
 } rf_plan;
 
 /*
- * Collective. Finds the runs, and refuses a job whose outputs would collide or whose inputs cannot
- * come to be. The caller releases the plan even on failure.
+ * Collective. Finds the runs, and refuses a job whose outputs would collide. The caller releases
+ * the plan even on failure.
  */
 bool rf_plan_make(const rf_context *context, const rf_job *job, rf_plan *plan, rf_error *error);
 void rf_plan_release(rf_plan *plan);
+
+/* Whether every step's inputs exist or will be written, and are as many as it can take. */
+bool rf_plan_check_inputs(const rf_plan *plan, rf_error *error);
 
 /* The first task of a run. After the last run come the final tasks. */
 static inline size_t rf_first_task(const rf_plan *plan, size_t run)

@@ -1,6 +1,8 @@
 #include "pipeline/job/read_step.h"
 
 #include "base/memory.h"
+#include "base/number.h"
+#include "base/units.h"
 
 typedef struct {
     rf_document *document;
@@ -73,6 +75,13 @@ static bool check_path(const reader *self, rf_step_value value)
     return true;
 }
 
+static bool is_time(rf_span text)
+{
+    double seconds;
+
+    return rf_parse_real(text, &seconds) || rf_parse_seconds(text, &seconds);
+}
+
 /* Fills in the text and the line of `value`. */
 static bool read_text(const reader *self, rf_yaml node, const char *key, rf_step_value *value)
 {
@@ -83,6 +92,9 @@ static bool read_text(const reader *self, rf_yaml node, const char *key, rf_step
     }
     value->text = rf_job_keep(self->job, text);
     value->line = rf_yaml_line(node);
+    if (value->role == RF_VALUE_TIME_OR_INPUT_PATH) {
+        value->role = is_time(rf_span_of(text)) ? RF_VALUE_PLAIN : RF_VALUE_INPUT_PATH;
+    }
     return value->role == RF_VALUE_PLAIN || check_path(self, *value);
 }
 
@@ -243,11 +255,6 @@ static void name_printed(const reader *self)
     rf_buffer name = {0};
     size_t number = 1;
 
-    for (size_t i = 0; i < self->step->value_count; i++) {
-        if (self->step->values[i].role == RF_VALUE_OUTPUT_PATH) {
-            return;
-        }
-    }
     for (; earlier < self->step; earlier++) {
         number += earlier->command == self->step->command;
     }
@@ -304,7 +311,7 @@ bool rf_read_step(rf_document *document, rf_yaml node, const rf_command *const *
     if (!check_values(&self)) {
         return rf_document_place_error(document, line_at_fault(&self));
     }
-    if (!self.step->printed) {
+    if (!self.step->printed && !rf_step_has(self.step, RF_VALUE_OUTPUT_PATH)) {
         name_printed(&self);
     }
     return true;

@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/output.h"
+#include "base/path.h"
 #include "base/units.h"
-#include "base/utf8.h"
+#include "pipeline/job/json_name.h"
 
-#include <jansson.h>
 #include <math.h>
 
 rf_outcome rf_run_outcome(const rf_attempt *attempt, size_t run)
@@ -150,8 +150,12 @@ bool rf_judge_attempt(const rf_attempt *attempt, rf_error *error)
     size_t finished = 0;
 
     for (size_t i = 0; i < attempt->plan.task_count; i++) {
-        counts[attempt->outcomes[i].state]++;
-        finished += attempt->outcomes[i].was_run && attempt->outcomes[i].has_output;
+        const rf_outcome *outcome = &attempt->outcomes[i];
+
+        counts[outcome->state]++;
+        /* A step without inputs is done every time, so it is no progress. */
+        finished += outcome->was_run && outcome->has_output &&
+                    rf_step_has(attempt->plan.tasks[i].step, RF_VALUE_INPUT_PATH);
     }
     size_t failed = counts[RF_STEP_FAILED];
     size_t regressions = counts[RF_STEP_REGRESSION];
@@ -176,22 +180,10 @@ bool rf_judge_attempt(const rf_attempt *attempt, rf_error *error)
     return regressions == 0;
 }
 
-/* File names need not be UTF-8, but JSON must. */
-static json_t *json_name(const char *name)
-{
-    rf_buffer repaired = {0};
-
-    rf_utf8_append_repaired(&repaired, rf_span_of(name));
-    json_t *text = json_string(rf_buffer_text(&repaired));
-
-    rf_buffer_release(&repaired);
-    return text;
-}
-
 static void add_outcome(json_t *object, const rf_outcome *outcome)
 {
     json_object_set_new(object, "state", json_string(rf_step_state_name(outcome->state)));
-    json_object_set_new(object, "reason", json_name(rf_outcome_reason(outcome)));
+    json_object_set_new(object, "reason", rf_json_name(rf_outcome_reason(outcome)));
     json_object_set_new(object, "seconds", json_real(outcome->seconds));
     json_object_set_new(object, "processes", json_integer((json_int_t)outcome->processes));
 }
@@ -203,7 +195,7 @@ static json_t *json_steps(const rf_attempt *attempt, size_t first, size_t end)
     for (size_t i = first; i < end && attempt->outcomes[i].state != RF_STEP_ELSEWHERE; i++) {
         const rf_task *task = &attempt->plan.tasks[i];
         json_t *step = json_pack("{ss so}", "command", task->step->command->name, "output",
-                                 json_name(task->outputs.items[0]));
+                                 rf_json_name(task->outputs.items[0]));
 
         add_outcome(step, &attempt->outcomes[i]);
         json_array_append_new(steps, step);
@@ -220,8 +212,8 @@ static json_t *json_runs(const rf_attempt *attempt)
         rf_outcome outcome = rf_run_outcome(attempt, i);
 
         if (outcome.state != RF_STEP_ELSEWHERE) {
-            json_t *run = json_pack("{so so}", "run", json_name(plan->runs.items[i].name), "input",
-                                    json_name(plan->runs.items[i].path));
+            json_t *run = json_pack("{so so}", "run", rf_json_name(plan->runs.items[i].name),
+                                    "input", rf_json_name(plan->runs.items[i].path));
 
             add_outcome(run, &outcome);
             json_object_set_new(
@@ -250,22 +242,25 @@ static json_t *json_status(const rf_attempt *attempt, rf_status status)
                      json_steps(attempt, rf_first_task(plan, plan->runs.count), plan->task_count));
 }
 
-static char *status_path(const rf_attempt *attempt)
+static char *status_name(const rf_attempt *attempt)
 {
-    const rf_job *job = attempt->plan.job;
+    const char *job = attempt->plan.job->name;
 
     if (attempt->request.part_count == 0) {
-        return rf_text_format("%s/%s" RF_JOB_STATUS, job->output, job->name);
+        return rf_text_format("%s" RF_JOB_STATUS, job);
     }
-    return rf_text_format("%s/%s" RF_JOB_LOGS "/part-%zu" RF_JOB_STATUS, job->output, job->name,
-                          attempt->request.part);
+    return rf_text_format("%s" RF_JOB_LOGS "/part-%zu" RF_JOB_STATUS, job, attempt->request.part);
 }
 
 bool rf_write_status(const rf_attempt *attempt, rf_status status, rf_error *error)
 {
-    char *path = status_path(attempt);
+    char *name = status_name(attempt);
+    char *path = rf_path_join(attempt->plan.job->output, name);
     json_t *root = json_status(attempt, status);
     rf_output output = {0};
+
+    rf_locks_wait(&attempt->locks, name);
+    rf_clear_leftovers(path);
     bool ok =
         rf_path_prepare(path, error) &&
         rf_output_begin(&output, path, RF_OUTPUT_FILE, true, error) &&
@@ -274,7 +269,9 @@ bool rf_write_status(const rf_attempt *attempt, rf_status status, rf_error *erro
         rf_output_commit(&output, error);
 
     rf_output_release(&output);
+    rf_locks_drop(&attempt->locks);
     json_decref(root);
     free(path);
+    free(name);
     return ok;
 }

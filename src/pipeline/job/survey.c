@@ -57,7 +57,7 @@ uint64_t rf_recipe_of(const rf_attempt *attempt, const rf_task *task, const bool
 static bool entry_holds(const rf_job *job, const char *output, const rf_entry *entry,
                         uint64_t recipe)
 {
-    char *path = rf_path_from(job->output, output);
+    char *path = rf_path_join(job->output, output);
     bool holds = entry->job && entry->state != RF_STEP_PENDING && entry->recipe == recipe &&
                  entry->shape == rf_footprint_of(path, NULL).shape;
 
@@ -69,7 +69,8 @@ bool rf_is_up_to_date(const rf_attempt *attempt, const rf_task *task, uint64_t r
                       rf_outcome *outcome)
 {
     const rf_job *job = attempt->plan.job;
-    bool holds = !attempt->request.redo;
+    /* Of a step without inputs, nothing can tell what it depends on. */
+    bool holds = !attempt->request.redo && rf_step_has(task->step, RF_VALUE_INPUT_PATH);
 
     for (size_t i = 0; holds && i < task->outputs.count; i++) {
         rf_entry entry = rf_ledger_read(job, task->outputs.items[i]);

@@ -150,40 +150,9 @@ static bool has_new_input(const performer *self)
     return false;
 }
 
-static void remove_matching(const char *directory, const char *start)
-{
-    rf_listing listing;
-    rf_error ignored;
-
-    rf_listing_read(&listing, directory, &ignored);
-    for (size_t i = 0; i < listing.count; i++) {
-        const char *name = listing.names[i];
-
-        if (rf_span_starts_with(rf_span_of(name), start) && strstr(name, RF_OUTPUT_MARK)) {
-            char *leftover = rf_path_join(directory, name);
-
-            rf_path_remove(leftover, &ignored);
-            free(leftover);
-        }
-    }
-    rf_listing_release(&listing);
-}
-
-/* The lock is ours, so whoever made these is dead. Some commands write inside their output. */
-static void clear_leftovers(const char *path)
-{
-    char *directory = rf_path_directory(path);
-    char *start = rf_text_format(".%.200s" RF_OUTPUT_MARK, rf_path_base(path));
-
-    remove_matching(directory, start);
-    remove_matching(path, ".");
-    free(start);
-    free(directory);
-}
-
 static bool make_way(const performer *self, const char *output, rf_error *error)
 {
-    char *path = rf_path_from(self->job->output, output);
+    char *path = rf_path_join(self->job->output, output);
     rf_entry entry = rf_ledger_read(self->job, output);
     bool is_free = self->attempt->request.force || rf_step_find(self->task->step, "force") ||
                    !rf_path_exists(path);
@@ -195,7 +164,7 @@ static bool make_way(const performer *self, const char *output, rf_error *error)
         ok = rf_fail(error, "%s: the job '%s' made it otherwise; give --force to replace it", path,
                      entry.job);
     } else if (entry.job && entry.state == RF_STEP_PENDING) {
-        clear_leftovers(path);
+        rf_clear_leftovers(path);
     }
     ok = ok && rf_path_prepare(path, error);
     rf_entry_release(&entry);
@@ -332,7 +301,7 @@ static bool record_success(performer *self, bool is_regression, rf_error *error)
 static void withdraw_entries(const performer *self)
 {
     for (size_t i = 0; i < self->task->outputs.count; i++) {
-        char *path = rf_path_from(self->job->output, self->task->outputs.items[i]);
+        char *path = rf_path_join(self->job->output, self->task->outputs.items[i]);
 
         if (!rf_path_exists(path)) {
             rf_ledger_forget(self->job, self->task->outputs.items[i]);
