@@ -13,6 +13,7 @@ class Input:
     kind: str
     options: dict[str, int]  # as on the generator's command line, without the dashes
     scaled: str  # the option that --scale multiplies
+    runs: int = 1  # above 1: that many subdirectories, each a run with its own seed
 
 
 @dataclass(frozen=True)

@@ -12,16 +12,21 @@ def ensure_input(bench: Bench, wanted: Input, scale: float) -> Path:
     options = dict(sorted(wanted.options.items()))
     options[wanted.scaled] = max(1, round(options[wanted.scaled] * scale))
     name = "-".join([wanted.kind, *(f"{key}{value}" for key, value in options.items())])
+    name += f"-runs{wanted.runs}" if wanted.runs > 1 else ""
     directory = bench.work / name
     if directory.is_dir():
         return directory
 
     note(f"generating {directory}")
-    command = ["rankfold-generate", wanted.kind, name]
-    for key, value in options.items():
-        command += [f"--{key}", str(value)]
+    words = [word for key, value in options.items() for word in (f"--{key}", str(value))]
     # Renamed when whole, so that an interrupted run leaves nothing that passes for an input.
     with tempfile.TemporaryDirectory(prefix="partial-", dir=bench.work) as partial:
-        bench.run(command, Path(partial))
+        generate = ["rankfold-generate", wanted.kind]
+        if wanted.runs == 1:
+            bench.run([*generate, name, *words], Path(partial))
+        else:
+            Path(partial, name).mkdir()
+            for seed in map(str, range(1, wanted.runs + 1)):
+                bench.run([*generate, f"run-{seed}", *words, "--seed", seed], Path(partial, name))
         Path(partial, name).rename(directory)
     return directory
