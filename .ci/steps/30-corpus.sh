@@ -13,3 +13,4 @@ for via in ppk tau-xml tau-profile; do
     "$checker" build/rankfold --format tau-profile,ppk --via "$via" --processes 3
 done
 "$checker" build/rankfold --format cubex --via cubex --processes 3
+"$checker" build/rankfold --format tau-trace,otf2 --via otf2

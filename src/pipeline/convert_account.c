@@ -82,8 +82,8 @@ bool rf_warn_if_too_large(rf_log *log, const rf_format *format, uint64_t events)
         return false;
     }
     rf_warn(log,
-            "about %s events are too many for a %s viewer, which takes about %s; keep 1 in %s "
-            "with --ranks representatives, --time START:END or --min-duration 100us",
+            "%s events or more are too many for a %s viewer, which takes about %s; keep at most "
+            "1 in %s with --ranks representatives, --time START:END or --min-duration 100us",
             rf_label_count((double)events).text, format->name, rf_label_count((double)most).text,
             rf_label_count(ceil((double)events / (double)most)).text);
     return true;

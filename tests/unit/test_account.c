@@ -29,7 +29,7 @@ START_TEST(too_many_events_for_a_viewer_get_a_warning_with_a_cut)
     ck_assert(!rf_warn_if_too_large(&said.log, &rf_format_otf2, UINT64_MAX));
     ck_assert_str_eq(said.warning, "");
     ck_assert(rf_warn_if_too_large(&said.log, &rf_format_chrome, 2 * most + 1));
-    ck_assert_ptr_nonnull(strstr(said.warning, "keep 1 in 3 with --ranks representatives"));
+    ck_assert_ptr_nonnull(strstr(said.warning, "at most 1 in 3 with --ranks representatives"));
 }
 END_TEST
 

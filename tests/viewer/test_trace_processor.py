@@ -12,6 +12,7 @@ from support import DEMO, FIXTURES
 from traces import ConvertCase, arrows_of, calls_of, make_trace
 
 APPEND, FINISH, QUERY = 1, 2, 3
+PIECE = 1 << 24
 PLACE = "join thread_track on thread_track.id = track_id join thread using (utid) join process using (upid)"
 QUERIES = {
     "slices": "select json_array(slice.id, pid - 1, thread.name, slice.name, ts, dur, depth, "
@@ -25,7 +26,9 @@ QUERIES = {
 
 def load(path, arguments):
     """Name -> rows, for each of the queries. `arguments` is the prefix of an event's own."""
-    requests = [field(2, APPEND) + field(101, path.read_bytes()), field(2, FINISH)]
+    data = path.read_bytes()
+    requests = [field(2, APPEND) + field(101, data[at:at + PIECE]) for at in range(0, len(data), PIECE)]
+    requests.append(field(2, FINISH))
     requests += [field(2, QUERY) + field(103, field(1, sql.replace("ARGUMENTS", arguments).encode()))
                  for sql in QUERIES.values()]
     stream = b"".join(field(1, field(1, number) + request) for number, request in enumerate(requests))
@@ -33,7 +36,7 @@ def load(path, arguments):
                           input=stream, capture_output=True, timeout=300)
     assert done.returncode == 0, done.stderr.decode()[-2000:]
     tables, rows = [], []
-    for reply in map(decode, decode(done.stdout)[1][2:]):
+    for reply in map(decode, decode(done.stdout)[1][len(requests) - len(QUERIES):]):
         result = decode(reply[203][0])
         assert not any(result.get(2, [])), result[2]
         for batch in map(decode, result[3]):

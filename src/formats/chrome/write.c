@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-/* At about 90 bytes an event, this is the 0.9 GB at which browsers fail. */
+/* An event takes 70 to 90 bytes, and browsers fail from about 0.9 GB. */
 enum { MOST_EVENTS = 10000000 };
 
 typedef struct {

@@ -11,7 +11,7 @@ enum { PACKET_BYTES = 160 };
 /* Perfetto asks that no compressed packet exceed 512 KB. */
 enum { MOST_BYTES_TO_COMPRESS = 500000 };
 
-/* A browser gives the viewer 2 GB. */
+/* The viewer needs about 140 bytes an event, and can have 4 GB at best. */
 enum { MOST_EVENTS = 20000000 };
 
 /* Interned ids start at 1. An instant is named by its event's kind, and regions follow those. */
@@ -183,8 +183,7 @@ static uint8_t *put_annotation(uint8_t *at, unsigned name, unsigned field, uint6
     return close_message(annotation, at);
 }
 
-/* A receive does not mark its flow as ending: the viewer would drop one that a skewed clock puts
- * before its send. */
+/* No flow is marked as ending, or the viewer would drop those that a skewed clock reverses. */
 static uint8_t *put_message(encoder *self, uint8_t *at, const rf_event *event)
 {
     at = put_number(put_number(at, EVENT_TYPE, TYPE_INSTANT), EVENT_NAME, event->kind);
