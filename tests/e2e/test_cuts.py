@@ -1,4 +1,5 @@
 """The cuts of convert, against a plain restatement of each on whole calls and messages."""
+
 import random
 
 from support import DEMO, FIXTURES
@@ -38,15 +39,20 @@ def spans(events):
 
 
 def clipped(calls, start, end):
-    return sorted((rank, thread, name, max(first, start), min(first + length, end) - max(first, start))
-                  for rank, thread, name, first, length in calls if first < end and first + length > start)
+    return sorted(
+        (rank, thread, name, max(first, start), min(first + length, end) - max(first, start))
+        for rank, thread, name, first, length in calls
+        if first < end and first + length > start
+    )
 
 
 class Cuts(ConvertCase):
     def cut(self, run, *words, **options):
         events = self.events(self.convert(run, "otf2", *words, **options))
-        self.assertEqual(self.account["total"]["written"] - self.account.get("marker", {}).get("written", 0),
-                         len(events))
+        self.assertEqual(
+            self.account["total"]["written"] - self.account.get("marker", {}).get("written", 0),
+            len(events),
+        )
         return events
 
     def random_run(self, seed):
@@ -59,59 +65,101 @@ class Cuts(ConvertCase):
             part = self.cut(run, "--time", f"{start}us:{end}us", processes=3 if seed == 0 else 1)
             start, end = 1000 * start, 1000 * end
             self.assertEqual(spans(part), clipped(spans(whole), start, end))
-            self.assertEqual(arrows_of(part), [arrow for arrow in arrows_of(whole)
-                                               if all(start <= place[2] < end for place in arrow)])
+            self.assertEqual(
+                arrows_of(part),
+                [
+                    arrow
+                    for arrow in arrows_of(whole)
+                    if all(start <= place[2] < end for place in arrow)
+                ],
+            )
             self.assertEqual(self.account["enter"]["read"], len(spans(whole)))
 
     def test_short_calls_go_and_messages_stay(self):
         run, whole = self.random_run(7)
         for least in (5, 40, 3000):
             part = self.cut(run, "--min-duration", f"{least}us")
-            self.assertEqual(spans(part), [call for call in spans(whole) if call[4] >= 1000 * least])
+            self.assertEqual(
+                spans(part), [call for call in spans(whole) if call[4] >= 1000 * least]
+            )
             self.assertEqual(arrows_of(part), arrows_of(whole))
 
     def test_names(self):
         run, whole = self.random_run(8)
-        for words, kept in [(["--include", "solve"], NAMES[:1]),
-                            (["--include", "solve*", "--include", "MPI_Send", "--exclude", "*inner"], NAMES[::2]),
-                            (["--exclude", NAMES[3]], NAMES[:3])]:
-            self.assertEqual(spans(self.cut(run, *words)), [call for call in spans(whole) if call[2] in kept])
+        for words, kept in [
+            (["--include", "solve"], NAMES[:1]),
+            (["--include", "solve*", "--include", "MPI_Send", "--exclude", "*inner"], NAMES[::2]),
+            (["--exclude", NAMES[3]], NAMES[:3]),
+        ]:
+            self.assertEqual(
+                spans(self.cut(run, *words)), [call for call in spans(whole) if call[2] in kept]
+            )
         self.cut(run, "--exclude", "slove")
         self.assertIn("warning: no region fits 'slove'", self.stderr)
 
     def test_all_cuts_together_judge_calls_by_their_whole_length(self):
         run, whole = self.random_run(9)
-        part = self.cut(run, "--ranks", "0,2", "--time", "1ms:3ms", "--min-duration", "30us",
-                        "--exclude", "solve", "--no-messages")
+        part = self.cut(
+            run,
+            "--ranks",
+            "0,2",
+            "--time",
+            "1ms:3ms",
+            "--min-duration",
+            "30us",
+            "--exclude",
+            "solve",
+            "--no-messages",
+        )
         self.assertEqual({event.kind for event in part}, {"enter", "leave"})
-        self.assertEqual(spans(part), clipped(
-            [call for call in spans(whole) if call[0] != 1 and call[2] != "solve" and call[4] >= 30_000], 1e6, 3e6))
+        self.assertEqual(
+            spans(part),
+            clipped(
+                [
+                    call
+                    for call in spans(whole)
+                    if call[0] != 1 and call[2] != "solve" and call[4] >= 30_000
+                ],
+                1e6,
+                3e6,
+            ),
+        )
 
     def test_counters_go_with_their_calls(self):
         run = FIXTURES / "trace-counters-4r"
         whole = self.summarize(run).entries("regions", ["inclusive"], metric=1)
         part = self.cut(run, "--include", "MPI_*")
         kept = self.summarize("out").entries("regions", ["inclusive"], metric=1)
-        self.assert_close(kept, {key: value for key, value in whole.items() if key[2].startswith("MPI_")})
+        self.assert_close(
+            kept, {key: value for key, value in whole.items() if key[2].startswith("MPI_")}
+        )
         self.assertEqual(sum(event.kind == "counter" for event in part), 2 * 2 * len(spans(part)))
 
     def test_a_window_leaves_no_half_of_a_collective_or_request(self):
         run = FIXTURES / "both-scorep-waits"
         whole = self.events(run)
         starts = [event.nanoseconds + 1 for event in whole if event.kind == "receive-post"][:2]
-        starts += [event.nanoseconds + 1 for event in whole if event.kind == "collective-begin"][1:3]
+        starts += [event.nanoseconds + 1 for event in whole if event.kind == "collective-begin"][
+            1:3
+        ]
         self.assertEqual(len(starts), 4)
         for window in [f"{start}ns:" for start in starts] + [f":{start}ns" for start in starts]:
             started, collectives = set(), []
             for event in self.cut(run, "--time", window):
-                request = (event.rank, details(event).get("request")) if "request=" in event.detail else None
+                request = (
+                    (event.rank, details(event).get("request"))
+                    if "request=" in event.detail
+                    else None
+                )
                 if event.kind.startswith("collective"):
                     collectives.append(event.kind)
                 elif event.kind in ("send", "receive-post"):
                     started.add(request)
                 elif request:
                     self.assertIn(request, started)
-            self.assertEqual(collectives, ["collective-begin", "collective-end"] * (len(collectives) // 2))
+            self.assertEqual(
+                collectives, ["collective-begin", "collective-end"] * (len(collectives) // 2)
+            )
 
     def test_ranks_keep_their_numbers(self):
         wanted = [event for event in self.events(DEMO) if event.rank in (1, 2, 6)]

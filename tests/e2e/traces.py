@@ -1,4 +1,5 @@
 """Small traces made to order, and what a viewer should show of any trace."""
+
 import json
 from collections import defaultdict, namedtuple
 
@@ -16,8 +17,14 @@ def make_trace(directory, scripts):
     Those are, at a time in microseconds: an enter, a send to rank 1 with tag 7, and a receive from
     rank 0. "20 -main" is a leave. Every location starts at time 0.
     """
-    names = sorted({step.partition(" ")[2][1:] for steps in scripts.values() for step in steps
-                    if step.partition(" ")[2][0] in "+-"})
+    names = sorted(
+        {
+            step.partition(" ")[2][1:]
+            for steps in scripts.values()
+            for step in steps
+            if step.partition(" ")[2][0] in "+-"
+        }
+    )
     events = {number: timer(name) for number, name in enumerate(names, 1)}
 
     def record(step):
@@ -33,8 +40,12 @@ def make_trace(directory, scripts):
     for (rank, thread), steps in scripts.items():
         records = [(60000, 3, START), *map(record, steps)]
         records += [(60003, 0, records[-1][2]), (60005, 0, records[-1][2])]
-        (directory / f"tautrace.{rank}.0.{thread}.trc").write_bytes(b"".join(
-            RECORD.pack(event, rank, thread, parameter, time) for event, parameter, time in records))
+        (directory / f"tautrace.{rank}.0.{thread}.trc").write_bytes(
+            b"".join(
+                RECORD.pack(event, rank, thread, parameter, time)
+                for event, parameter, time in records
+            )
+        )
     return directory
 
 
@@ -52,8 +63,16 @@ def calls_of(events):
         elif event.kind == "leave":
             enter = stack.pop()
             assert enter.detail == event.detail, (enter, event)
-            calls.append((event.rank, event.thread, event.detail, enter.nanoseconds,
-                          event.nanoseconds - enter.nanoseconds, len(stack)))
+            calls.append(
+                (
+                    event.rank,
+                    event.thread,
+                    event.detail,
+                    enter.nanoseconds,
+                    event.nanoseconds - enter.nanoseconds,
+                    len(stack),
+                )
+            )
     assert not any(stacks.values())
     return sorted(calls)
 
@@ -64,24 +83,42 @@ def arrows_of(events):
     for event in sorted(events, key=lambda event: event.ticks):
         if event.kind in ends:
             message = details(event)
-            ranks = (event.rank, message["peer"])[::1 if event.kind == "send" else -1]
+            ranks = (event.rank, message["peer"])[:: 1 if event.kind == "send" else -1]
             ends[event.kind][ranks, message["communicator"], message["tag"]].append(
-                (event.rank, event.thread, event.nanoseconds))
-    return sorted(pair for channel, sends in ends["send"].items()
-                  for pair in zip(sends, ends["receive"][channel]))
+                (event.rank, event.thread, event.nanoseconds)
+            )
+    return sorted(
+        pair
+        for channel, sends in ends["send"].items()
+        for pair in zip(sends, ends["receive"][channel])
+    )
 
 
 class ConvertCase(Case):
     def events(self, run):
         """All but the markers."""
         rows = [line.split("\t") for line in self.rankfold("dump", run).stdout.split("\n")[1:-1]]
-        return [Event(int(rank), int(thread), int(ticks), int(seconds.replace(".", "")), kind, detail)
-                for rank, thread, ticks, seconds, kind, detail in rows if kind != "marker"]
+        return [
+            Event(int(rank), int(thread), int(ticks), int(seconds.replace(".", "")), kind, detail)
+            for rank, thread, ticks, seconds, kind, detail in rows
+            if kind != "marker"
+        ]
 
     def convert(self, run, to, *words, output="out", **options):
         """The output's path. Leaves self.account, kind -> counts, and self.stderr."""
-        done = self.rankfold("convert", run, "--to", to, "-o", output, "--force", "--account", "json",
-                             *words, **options)
+        done = self.rankfold(
+            "convert",
+            run,
+            "--to",
+            to,
+            "-o",
+            output,
+            "--force",
+            "--account",
+            "json",
+            *words,
+            **options,
+        )
         self.account = {row.pop("kind"): row for row in json.loads(done.stdout)}
         self.stderr = done.stderr
         for row in self.account.values():

@@ -2,6 +2,7 @@
 
 TRACE_PROCESSOR names the folder with its engine_bundle.js; .ci/steps/40-perfetto.sh fetches one.
 """
+
 import json
 import os
 import subprocess
@@ -13,12 +14,15 @@ from traces import ConvertCase, arrows_of, calls_of, make_trace
 
 APPEND, FINISH, QUERY = 1, 2, 3
 PIECE = 1 << 24
-PLACE = "join thread_track on thread_track.id = track_id join thread using (utid) join process using (upid)"
+
 QUERIES = {
     "slices": "select json_array(slice.id, pid - 1, thread.name, slice.name, ts, dur, depth, "
-              f"extract_arg(slice.arg_set_id, 'ARGUMENTS.bytes')) from slice {PLACE}",
+    "extract_arg(slice.arg_set_id, 'ARGUMENTS.bytes')) from slice "
+    "join thread_track on thread_track.id = track_id "
+    "join thread using (utid) join process using (upid)",
     "flows": "select json_array(slice_out, slice_in) from flow",
-    "counters": "select json_array(name, ts, value) from counter join counter_track on counter_track.id = track_id",
+    "counters": "select json_array(name, ts, value) from counter "
+    "join counter_track on counter_track.id = track_id",
     "processes": "select json_array(pid - 1, name) from process where name is not null",
     "faults": "select json_array(name, value) from stats where value > 0 and severity != 'info'",
 }
@@ -27,16 +31,26 @@ QUERIES = {
 def load(path, arguments):
     """Name -> rows, for each of the queries. `arguments` is the prefix of an event's own."""
     data = path.read_bytes()
-    requests = [field(2, APPEND) + field(101, data[at:at + PIECE]) for at in range(0, len(data), PIECE)]
+    requests = [
+        field(2, APPEND) + field(101, data[at : at + PIECE]) for at in range(0, len(data), PIECE)
+    ]
     requests.append(field(2, FINISH))
-    requests += [field(2, QUERY) + field(103, field(1, sql.replace("ARGUMENTS", arguments).encode()))
-                 for sql in QUERIES.values()]
-    stream = b"".join(field(1, field(1, number) + request) for number, request in enumerate(requests))
-    done = subprocess.run(["node", Path(__file__).with_name("trace_processor.js"), os.environ["TRACE_PROCESSOR"]],
-                          input=stream, capture_output=True, timeout=300)
+    requests += [
+        field(2, QUERY) + field(103, field(1, sql.replace("ARGUMENTS", arguments).encode()))
+        for sql in QUERIES.values()
+    ]
+    stream = b"".join(
+        field(1, field(1, number) + request) for number, request in enumerate(requests)
+    )
+    done = subprocess.run(
+        ["node", Path(__file__).with_name("trace_processor.js"), os.environ["TRACE_PROCESSOR"]],
+        input=stream,
+        capture_output=True,
+        timeout=300,
+    )
     assert done.returncode == 0, done.stderr.decode()[-2000:]
     tables, rows = [], []
-    for reply in map(decode, decode(done.stdout)[1][len(requests) - len(QUERIES):]):
+    for reply in map(decode, decode(done.stdout)[1][len(requests) - len(QUERIES) :]):
         result = decode(reply[203][0])
         assert not any(result.get(2, [])), result[2]
         for batch in map(decode, result[3]):
@@ -69,17 +83,28 @@ class TraceProcessor(ConvertCase):
         readings = [event for event in events if event.kind in ("counter", "user-event")]
         self.assertEqual(tables["faults"], [])
         self.assertEqual(sorted(calls), calls_of(events))
-        self.assertEqual(sorted((messages[out], messages[into]) for out, into in tables["flows"]),
-                         arrows_of(events))
         self.assertEqual(
-            sorted((name.partition(" thread ")[0], time, value) for name, time, value in tables["counters"]),
-            sorted((name, event.nanoseconds, float(value)) for event in readings
-                   for name, _, value in [event.detail.rpartition(" = ")]))
+            sorted((messages[out], messages[into]) for out, into in tables["flows"]),
+            arrows_of(events),
+        )
+        self.assertEqual(
+            sorted(
+                (name.partition(" thread ")[0], time, value)
+                for name, time, value in tables["counters"]
+            ),
+            sorted(
+                (name, event.nanoseconds, float(value))
+                for event in readings
+                for name, _, value in [event.detail.rpartition(" = ")]
+            ),
+        )
 
     def test_a_real_run(self):
         tables = self.check(DEMO)
         self.assertEqual(len(tables["flows"]), 336)
-        self.assertEqual(sorted(tables["processes"]), [[rank, f"Rank {rank} on node01"] for rank in range(8)])
+        self.assertEqual(
+            sorted(tables["processes"]), [[rank, f"Rank {rank} on node01"] for rank in range(8)]
+        )
 
     def test_counters(self):
         self.assertGreater(len(self.check(FIXTURES / "trace-counters-4r")["counters"]), 1000)
@@ -93,8 +118,13 @@ class TraceProcessor(ConvertCase):
 
     def test_threads_that_share_a_channel_and_odd_names(self):
         name = 'say "hé" \\ <b>'
-        self.check(make_trace(self.tmp / "run", {
-            (0, 0): ["1 +main", "6 <3:1", "9 <3:1", "12 <3:1", "20 -main"],
-            (3, 0): [f"1 +{name}", "7 >0:1", f"20 -{name}"],
-            (3, 1): ["2 +work", "5 >0:1", "10 >0:1", "11 -work"],
-        }))
+        self.check(
+            make_trace(
+                self.tmp / "run",
+                {
+                    (0, 0): ["1 +main", "6 <3:1", "9 <3:1", "12 <3:1", "20 -main"],
+                    (3, 0): [f"1 +{name}", "7 >0:1", f"20 -{name}"],
+                    (3, 1): ["2 +work", "5 >0:1", "10 >0:1", "11 -work"],
+                },
+            )
+        )

@@ -88,11 +88,11 @@ static OTF2_Paradigm paradigm_of_group(rf_span group)
 {
     group = rf_span_trim(group);
     rf_span_skip(&group, "TAU_");
-    for (OTF2_Paradigm paradigm = 0; paradigm < RF_COUNT_OF(paradigm_names); paradigm++) {
+    for (size_t paradigm = 0; paradigm < RF_COUNT_OF(paradigm_names); paradigm++) {
         const char *name = paradigm_names[paradigm];
 
         if (name && strlen(name) == group.length && starts_with(group.start, name)) {
-            return paradigm;
+            return (OTF2_Paradigm)paradigm;
         }
     }
     return OTF2_PARADIGM_USER;
