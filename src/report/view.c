@@ -4,6 +4,7 @@
 #include "parallel/arrange.h"
 #include "report/region_views.h"
 #include "report/run_views.h"
+#include "report/sample_view.h"
 #include "report/tree_view.h"
 #include "report/wait_views.h"
 
@@ -28,6 +29,7 @@ const rf_view *const rf_views[] = {
     &rf_view_critical_path,
     &rf_view_timeline,
     &rf_view_clocks,
+    &rf_view_samples,
     &rf_view_metadata,
     &rf_view_inputs,
     NULL,
