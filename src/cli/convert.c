@@ -12,6 +12,7 @@
 static const rf_option convert_options[] = {
     {"to", "FORMAT", "the format to write"},
     {"compress", NULL, "compress a perfetto output, which Perfetto opens as it is"},
+    {"metric", "NAME", "what folded stacks weigh, and pprof, speedscope and callgrind show first"},
     {"account", "STYLE", "print the account of the events as text, csv, tsv or json"},
     {NULL},
 };
@@ -57,6 +58,14 @@ static bool parse_format(const rf_arguments *arguments, settings *parsed, rf_err
     parsed->format = parsed->format->compressed;
     return parsed->format ||
            rf_fail_usage(error, "%s has no compressed form; leave out --compress", to);
+}
+
+static bool parse_metric(const rf_arguments *arguments, settings *parsed, rf_error *error)
+{
+    parsed->request.analysis.metric = rf_argument(arguments, "metric");
+    return !parsed->request.analysis.metric || parsed->format->favours_one_metric ||
+           rf_fail_usage(error, "%s treats all metrics alike; leave out --metric",
+                         parsed->format->name);
 }
 
 static bool parse_ranks(const rf_arguments *arguments, settings *parsed, rf_error *error)
@@ -168,7 +177,7 @@ static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *err
            rf_parse_analysis(arguments, &request->analysis, error) &&
            rf_parse_clocks(arguments, RF_CLOCKS_KEEP, &request->analysis.waits.clocks, error) &&
            rf_parse_output(arguments, &request->output, error) &&
-           parse_ranks(arguments, parsed, error) &&
+           parse_metric(arguments, parsed, error) && parse_ranks(arguments, parsed, error) &&
            (!window || parse_window(window, parsed, error)) &&
            parse_filter(arguments, &request->cuts.calls, error) &&
            (!style || rf_parse_style(style, &parsed->style, error)) &&

@@ -81,6 +81,7 @@ typedef struct rf_format {
     rf_output_kind output_kind;
     bool (*write_profile)(const rf_context *context, const rf_summary *summary, const char *path,
                           rf_error *error);
+    bool favours_one_metric; /* the summary's `shown_metric` */
 
     /*
      * `path` is as above. The trace's stacks are balanced, and its time never steps back unless

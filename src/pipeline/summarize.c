@@ -106,6 +106,7 @@ bool rf_analyze(const rf_context *context, const rf_discovery *discovery,
 {
     if (!rf_load_run(context, discovery, (rf_load_request){request.waits, request.ranks}, summary,
                      error) ||
+        !rf_find_metric(summary, request.metric, &summary->shown_metric, error) ||
         !correct(context, request, &summary->profile, error) ||
         !select_ranks(context->comm, discovery, request.ranks, &summary->profile, error)) {
         return false;

@@ -17,6 +17,7 @@ typedef struct {
     const rf_ranges *ranks;   /* the only ones to keep, or NULL */
     const rf_metadata *options; /* each RF_SET_OPTION among them is a KEY=VALUE; may be NULL */
     rf_wait_request waits;
+    const char *metric; /* the one that an output shows first, or NULL */
 } rf_analysis_request;
 
 typedef struct {

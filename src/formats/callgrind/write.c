@@ -134,7 +134,7 @@ static void print_function(writer *self, const rf_region *region, bool is_callee
 {
     print_name(self, is_callee ? "cob" : "ob", &self->objects, region->module);
     print_name(self, is_callee ? "cfi" : "fl", &self->files, region->file);
-    print_name(self, is_callee ? "cfn" : "fn", &self->functions, region->name);
+    print_name(self, is_callee ? "cfn" : "fn", &self->functions, rf_shown_name(region));
 }
 
 /* A call that was not counted is written as one: readers take 0 calls for the caller's own cost. */
@@ -204,4 +204,5 @@ const rf_format rf_format_callgrind = {
     .description = "a call graph for KCachegrind and callgrind_annotate",
     .output_kind = RF_OUTPUT_FILE,
     .write_profile = write_profile,
+    .favours_one_metric = true,
 };

@@ -197,4 +197,5 @@ const rf_format rf_format_folded = {
     .read_profile = read_profile,
     .output_kind = RF_OUTPUT_FILE,
     .write_profile = rf_folded_write,
+    .favours_one_metric = true,
 };

@@ -14,7 +14,7 @@ typedef struct {
 
 static uint32_t add_frame(rf_regions *frames, const rf_region *region)
 {
-    char *name = rf_text_copy(region->name);
+    char *name = rf_text_copy(rf_shown_name(region));
     bool is_command = strcmp(region->group, RF_COMMAND_GROUP) == 0;
 
     for (char *at = name; *at; at++) {
@@ -24,7 +24,7 @@ static uint32_t add_frame(rf_regions *frames, const rf_region *region)
             *at = is_command ? '_' : ' '; /* as other folding tools spell a command */
         }
     }
-    uint32_t id = rf_regions_add(frames, rf_span_of(*name ? name : "[unknown]"));
+    uint32_t id = rf_regions_add(frames, rf_span_of(name));
 
     free(name);
     return id;

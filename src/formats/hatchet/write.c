@@ -10,7 +10,7 @@
 static void print_frame(const rf_region *region, rf_buffer *text)
 {
     rf_buffer_append_text(text, "\"frame\":{\"type\":\"function\",\"name\":");
-    rf_print_json_text(region->name, text);
+    rf_print_json_text(rf_shown_name(region), text);
     if (*region->module) {
         rf_buffer_append_text(text, ",\"module\":");
         rf_print_json_text(region->module, text);

@@ -1,5 +1,6 @@
 #include "formats/perf/perf.h"
 
+#include "base/memory.h"
 #include "formats/messy_text.h"
 #include "formats/perf/annotate.h"
 #include "formats/perf/script.h"
@@ -15,38 +16,44 @@ static bool is_recording(rf_span start)
     return rf_span_starts_with(start, "PERFILE2") || rf_span_starts_with(start, "2ELIFREP");
 }
 
-/* perf.data usually lies beside its text. It is claimed, last of all, to say what to do with it. */
+/* perf.data is claimed only to say what to do with it, where it is named without its text. */
 static rf_claim claim_content(const char *path, rf_span start)
 {
     if (is_recording(start)) {
-        return rf_claim_samples(path, true, RF_PREFER_SUMMARIES);
+        return (rf_claim){RF_PREFER_SUMMARIES, .is_companion = true, .rank = -1};
     }
     return rf_claim_samples(path, rf_messy_text_matches(start, is_perf_text), RF_PREFER_PROFILES);
 }
 
-static void refuse_recording(rf_lines *lines, rf_sample_tally *tally)
-{
-    (void)lines;
-    rf_sample_tally_fault(
-        tally, "is perf's binary recording; print it with 'perf script -i FILE > perf.txt'");
-}
-
 static const rf_sample_parser *choose_parser(rf_span start)
 {
-    static const rf_sample_parser recording = {refuse_recording};
     static const rf_sample_parser listing = {rf_parse_perf_listing, .is_listing = true};
     static const rf_sample_parser script = {rf_parse_perf_script, .takes_pieces = true};
 
-    if (is_recording(start)) {
-        return &recording;
-    }
     return rf_is_perf_listing(start) ? &listing : &script;
 }
 
 static bool read_profile(const rf_context *context, rf_sources sources, rf_profile *profile,
                          rf_error *error)
 {
-    return rf_collect_samples(context, sources, choose_parser, profile, error);
+    rf_source *texts = rf_allocate(sources.count, sizeof *texts);
+    size_t count = 0;
+    bool ok = true;
+
+    for (size_t i = 0; i < sources.count; i++) {
+        if (!sources.items[i].claim.is_companion) {
+            texts[count++] = sources.items[i];
+        }
+    }
+    if (count > 0) {
+        ok = rf_collect_samples(context, (rf_sources){texts, count}, choose_parser, profile, error);
+    } else if (!sources.items->was_listed) {
+        ok = rf_fail(
+            error, "%s: is perf's binary recording; print it with 'perf script -i FILE > perf.txt'",
+            sources.items->path);
+    }
+    free(texts);
+    return ok;
 }
 
 const rf_format rf_format_perf = {

@@ -22,7 +22,7 @@ typedef struct {
 
 /* The samples of one event that have this leaf. */
 typedef struct {
-    uint32_t frame;
+    uint32_t frame; /* RF_NONE if the stack is empty */
     uint32_t region;
     uint32_t event;
     int64_t samples;
@@ -173,7 +173,8 @@ static void count_stack(parser *self, uint32_t node)
     self->count.node = node;
     rf_sample_tally_add(self->tally, self->count);
     rf_sample_tally_note_time(self->tally, self->count.thread, self->time);
-    count_spot(self, self->stack[0], region);
+    count_spot(self, self->depth > 0 ? self->stack[0] : RF_NONE,
+               self->tally->tree.nodes[node].region);
 }
 
 static void push_frame(parser *self, uint32_t id)
@@ -196,11 +197,15 @@ static void close_sample(parser *self)
         count_stack(self, RF_NONE);
         return;
     }
-    if (self->depth == 0) {
-        push_frame(self, look_up_frame(self, rf_span_of("ffffffffffffffff [unknown]")));
+    uint32_t root = command_node(self);
+
+    if (self->depth > 0) {
+        self->tally->tree_kind = RF_TREE_EXACT;
+    } else if (root == RF_NONE) {
+        root = rf_tree_child(&self->tally->tree, RF_NONE,
+                             rf_regions_add(&self->tally->regions, rf_span_of("[unknown]")));
     }
-    self->tally->tree_kind = RF_TREE_EXACT;
-    count_stack(self, command_node(self));
+    count_stack(self, root);
 }
 
 static void report(parser *self, const char *problem)
@@ -217,7 +222,7 @@ static void drop_cut_sample(parser *self)
 
 static bool is_whole(const parser *self, uint32_t id)
 {
-    return id != RF_NONE && self->frames[id].names_object;
+    return id < self->frame_lines.count && self->frames[id].names_object;
 }
 
 static void open_sample(parser *self, const rf_perf_heading *heading)
@@ -347,11 +352,12 @@ static void take_lines(parser *self)
 
 static void list_spots(const parser *self)
 {
+    static const frame unknown = {.address = RF_NO_ADDRESS, .line = -1};
     rf_sample_tally *tally = self->tally;
 
     for (size_t i = 0; i < self->spot_keys.count; i++) {
         const spot *found = &self->spots[i];
-        const frame *leaf = &self->frames[found->frame];
+        const frame *leaf = found->frame == RF_NONE ? &unknown : &self->frames[found->frame];
 
         rf_samples_add(&tally->samples, (rf_sample){
                                             .module = tally->regions.items[found->region].module,
@@ -400,7 +406,7 @@ bool rf_is_perf_script(rf_span start)
             return true;
         }
         follows_heading = rf_parse_perf_heading(line, &heading);
-        if (follows_heading && heading.event.length > 0 &&
+        if (follows_heading && (heading.event.length > 0 || heading.tid >= 0) &&
             rf_parse_perf_frame(heading.rest, &parsed) &&
             (parsed.names_object || (heading.period > 0 && heading.tid >= 0))) {
             return true;

@@ -138,7 +138,7 @@ static void put_region(writer *self, const rf_region *region, uint64_t id, uint6
     size_t function = rf_protobuf_begin(out, PROFILE_FUNCTION);
 
     rf_protobuf_integer(out, FUNCTION_ID, id);
-    put_string(self, FUNCTION_NAME, region->name);
+    put_string(self, FUNCTION_NAME, rf_shown_name(region));
     put_string(self, FUNCTION_FILE, region->file);
     rf_protobuf_integer(out, FUNCTION_START_LINE, number);
     rf_protobuf_end(out, function);
@@ -230,4 +230,5 @@ const rf_format rf_format_pprof = {
     .description = "a gzipped profile for Go's pprof",
     .output_kind = RF_OUTPUT_FILE,
     .write_profile = write_profile,
+    .favours_one_metric = true,
 };

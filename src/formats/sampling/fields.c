@@ -99,9 +99,12 @@ rf_span rf_bare_symbol(rf_span name)
     }
     const char *opening = rf_find_opening(rf_span_between(name.start, closing + 1));
 
-    return opening && opening > name.start
-               ? without_return_type(rf_span_between(name.start, opening))
-               : name;
+    if (!opening || opening == name.start) {
+        return name;
+    }
+    rf_span bare = rf_span_between(name.start, opening);
+
+    return rf_span_ends_with(bare, "::operator") ? name : without_return_type(bare);
 }
 
 rf_span rf_nameless_symbol(rf_span module, rf_buffer *name)

@@ -13,6 +13,14 @@ rf_lines rf_lines_of(rf_span text)
     return (rf_lines){.end = UINT64_MAX, .rest = text};
 }
 
+/* A carriage return ends a line too, as after a progress bar. What follows `last` is not known. */
+static void turn_lone_returns(char *first, char *last)
+{
+    for (char *at = first; at < last && (at = memchr(at, '\r', (size_t)(last - at))); at++) {
+        *at = at[1] == '\n' ? '\r' : '\n';
+    }
+}
+
 /* Moves what is left to the start of the window, and reads more behind it. */
 static bool read_more(rf_lines *lines)
 {
@@ -34,6 +42,10 @@ static bool read_more(rf_lines *lines)
     gzerror(lines->stream, &status);
     lines->broke_off |= status != Z_OK;
     lines->rest = (rf_span){lines->window.data, kept + (got > 0 ? (size_t)got : 0)};
+    if (got > 0) {
+        turn_lone_returns(lines->window.data + kept - (kept > 0),
+                          lines->window.data + lines->rest.length - 1);
+    }
     return got > 0;
 }
 
@@ -81,15 +93,16 @@ static const char *find_newline(rf_lines *lines)
 {
     size_t searched = 0;
 
-    while (searched < lines->rest.length || read_more(lines)) {
-        const char *newline =
-            memchr(lines->rest.start + searched, '\n', lines->rest.length - searched);
+    do {
+        const char *newline = lines->rest.length > 0 ? memchr(lines->rest.start + searched, '\n',
+                                                              lines->rest.length - searched)
+                                                     : NULL;
 
         if (newline) {
             return newline;
         }
-        searched = lines->rest.length;
-    }
+        searched = lines->rest.length - (lines->rest.length > 0); /* the last byte may yet turn */
+    } while (read_more(lines));
     return NULL;
 }
 
@@ -107,7 +120,7 @@ bool rf_lines_next(rf_lines *lines, rf_span *line)
     }
     lines->offset = lines->rest_offset;
     lines->number++;
-    lines->lacks_newline = !newline;
+    lines->lacks_newline = !newline && line->start[taken - 1] != '\r';
     lines->rest_offset += taken;
     lines->rest = (rf_span){lines->rest.start + taken, lines->rest.length - taken};
     return true;

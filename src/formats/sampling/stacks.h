@@ -45,6 +45,12 @@ static inline const rf_region *rf_region_at(const rf_stacks *stacks, uint32_t no
     return &stacks->profile->regions.items[stacks->profile->tree.nodes[node].region];
 }
 
+/* Viewers cannot show an empty name. */
+static inline const char *rf_shown_name(const rf_region *region)
+{
+    return *region->name ? region->name : "[unknown]";
+}
+
 /* The nodes from a root down to one node. All zeros is ready for use; free `nodes`. */
 typedef struct {
     uint32_t *nodes;

@@ -19,7 +19,7 @@ static void print_frames(writer *self)
         const rf_region *region = &regions->items[i];
 
         rf_buffer_append_text(&self->text, i > 0 ? ",\n{\"name\":" : "\n{\"name\":");
-        rf_print_json_text(region->name, &self->text);
+        rf_print_json_text(rf_shown_name(region), &self->text);
         if (*region->file || *region->module) {
             rf_buffer_append_text(&self->text, ",\"file\":");
             rf_print_json_text(*region->file ? region->file : region->module, &self->text);
@@ -150,4 +150,5 @@ const rf_format rf_format_speedscope = {
     .description = "JSON for the speedscope viewer",
     .output_kind = RF_OUTPUT_FILE,
     .write_profile = write_profile,
+    .favours_one_metric = true,
 };
