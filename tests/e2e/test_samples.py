@@ -282,6 +282,10 @@ class Folded(Reading):
             self.assertEqual(stacks(summary), {"a => c": 1})
             self.assertRegex(summary.stderr, f"a.folded: cut: line 2: .*{cause}")
 
+    def test_a_table_of_paths_is_not_taken_for_stacks(self):
+        table = FIXTURES / "openmdao1-sellar/expected-tree.tsv"
+        self.assertIn("not a known kind", self.rankfold("show", table, status=1).stderr)
+
     def test_a_round_trip_changes_nothing(self):
         original = MPI4 / "expected.all.folded"
         self.assertEqual(read_folded(self.convert(original, to="folded")), read_folded(original))

@@ -47,7 +47,11 @@ static bool is_folded(rf_span start)
         bool is_cut_off = lines.lacks_newline && start.length > RF_SNIFF_BYTES / 2;
 
         if (has_several_frames(line) && !is_cut_off) {
-            *(parse_line(line, &parsed) ? &stacks : &others) += 1;
+            /* Tabs are those of a table that has paths in one column. */
+            bool is_stack = parse_line(line, &parsed) && !rf_span_find(parsed.stack, "\t");
+
+            stacks += is_stack;
+            others += !is_stack;
         }
     }
     return stacks > others;
