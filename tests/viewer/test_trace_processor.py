@@ -30,11 +30,11 @@ QUERIES = {
 
 def load(path, arguments):
     """Name -> rows, for each of the queries. `arguments` is the prefix of an event's own."""
-    data = path.read_bytes()
-    requests = [
-        field(2, APPEND) + field(101, data[at : at + PIECE]) for at in range(0, len(data), PIECE)
-    ]
+    with path.open("rb") as file:
+        pieces = list(iter(lambda: file.read(PIECE), b""))
+    requests = [field(2, APPEND) + field(101, piece) for piece in pieces]
     requests.append(field(2, FINISH))
+    first_query = len(requests)
     requests += [
         field(2, QUERY) + field(103, field(1, sql.replace("ARGUMENTS", arguments).encode()))
         for sql in QUERIES.values()
@@ -50,7 +50,7 @@ def load(path, arguments):
     )
     assert done.returncode == 0, done.stderr.decode()[-2000:]
     tables, rows = [], []
-    for reply in map(decode, decode(done.stdout)[1][len(requests) - len(QUERIES) :]):
+    for reply in map(decode, decode(done.stdout)[1][first_query:]):
         result = decode(reply[203][0])
         assert not any(result.get(2, [])), result[2]
         for batch in map(decode, result[3]):
