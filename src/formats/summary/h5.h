@@ -10,4 +10,7 @@ hid_t rf_h5_start(void);
 /* Variable-length UTF-8. The caller closes it. */
 hid_t rf_h5_create_text_type(void);
 
+/* The properties for reading or writing `count` values. The caller closes them. */
+hid_t rf_h5_create_transfer(hsize_t count);
+
 #endif

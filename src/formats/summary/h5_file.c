@@ -163,9 +163,11 @@ void rf_h5_file_write_texts(rf_h5_file *file, hid_t dataset, hsize_t first, cons
     }
     hid_t in_memory = H5Screate_simple(1, &count, NULL);
     hid_t in_file = H5Dget_space(dataset);
+    hid_t transfer = rf_h5_create_transfer(count);
 
     H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &first, NULL, &count, NULL);
-    check(file, H5Dwrite(dataset, file->text_type, in_memory, in_file, H5P_DEFAULT, texts));
+    check(file, H5Dwrite(dataset, file->text_type, in_memory, in_file, transfer, texts));
+    H5Pclose(transfer);
     H5Sclose(in_file);
     H5Sclose(in_memory);
 }

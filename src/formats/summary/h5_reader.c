@@ -133,13 +133,15 @@ static bool read_slice(hid_t dataset, hid_t type, size_t plane, rf_share rows, v
     hsize_t count[] = {1, rows.end - rows.first};
     hid_t in_file = H5Dget_space(dataset);
     hid_t in_memory = H5Screate_simple(1, &count[1], NULL);
+    hid_t transfer = rf_h5_create_transfer(count[1]);
     int axes = H5Sget_simple_extent_ndims(in_file);
     bool ok = (axes == 2 || (axes == 1 && plane == 0)) &&
               H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &start[2 - axes], NULL, &count[2 - axes],
                                   NULL) >= 0 &&
               H5Sselect_valid(in_file) > 0 &&
-              H5Dread(dataset, type, in_memory, in_file, H5P_DEFAULT, values) >= 0;
+              H5Dread(dataset, type, in_memory, in_file, transfer, values) >= 0;
 
+    H5Pclose(transfer);
     H5Sclose(in_memory);
     H5Sclose(in_file);
     return ok;
