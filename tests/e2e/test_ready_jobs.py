@@ -1,7 +1,7 @@
 """Each job file of jobs/, copied beside some runs as a user would."""
 import csv
 
-from job_support import OTF2, PROFILE, JobCase
+from job_support import OTF2, PROFILE, SUMMARIZE, JobCase
 from support import DEMO, FIXTURES, ROOT, Summary
 
 
@@ -46,6 +46,13 @@ class ReadyJobs(JobCase):
         self.run_ready("merge", a=DEMO)
         self.assert_same_regions("a", DEMO)
         self.assertEqual(len(list(self.tmp.glob("runs/a/*.trc"))), 8)
+
+    def test_export(self):
+        self.run_ready("export", a=OTF2)
+        (archive,) = (self.out / "a").glob("*.tgz")
+        self.write_job(SUMMARIZE.replace("runs/*", f"out/a/{archive.name}"), name="again.yml")
+        self.rankfold("run", "again.yml")
+        self.assert_same_regions(f"{archive.name}.h5", OTF2)
 
     def test_scaling(self):
         runs = {"four": PROFILE, "eight": FIXTURES / "profile-callpath-depth2-8r"}
