@@ -7,6 +7,7 @@ static bool parse(const rf_arguments *arguments, rf_merge_request *request, rf_e
 {
     *request = (rf_merge_request){.remove_inputs = rf_argument(arguments, "remove-inputs") != NULL};
     return rf_parse_input(arguments, &request->input, error) &&
+           rf_parse_clocks(arguments, RF_CLOCKS_KEEP, &request->clocks, error) &&
            rf_parse_output(arguments, &request->output, error);
 }
 
@@ -33,8 +34,8 @@ const rf_command rf_command_merge = {
                "No other command of rankfold needs a merge first.\n",
     .examples = "rankfold merge run/ -o merged/tau.trc\n"
                 "mpirun -n 64 rankfold merge run/ -o run/tau.trc --remove-inputs\n",
-    .option_groups =
-        (const rf_option *const[]){rf_output_options, rf_removal_options, rf_input_options, NULL},
+    .option_groups = (const rf_option *const[]){rf_output_options, rf_removal_options,
+                                                rf_input_options, rf_clock_options, NULL},
     .least_operands = 1,
     .name_companion = rf_merge_name_edf,
     .check = check,

@@ -6,6 +6,7 @@
 #include "formats/tau_trace/tau_trace.h"
 #include "parallel/unify.h"
 #include "pipeline/damage.h"
+#include "pipeline/merge_clocks.h"
 #include "pipeline/remove.h"
 
 #include <errno.h>
@@ -25,6 +26,7 @@ typedef struct {
     char *new_directory; /* on the first process, if it made one */
     rf_target trace;
     rf_target edf;
+    rf_target copies; /* of the inputs, with corrected clocks */
 
     rf_merge_plan plan;
     rf_inputs inputs;
@@ -113,9 +115,13 @@ static bool make_plan(merger *self, rf_error *error)
     const rf_source_list *chosen = &self->discovery.chosen;
     bool complete;
 
+    if (!rf_retime_tau_files(context, &self->discovery, self->request->clocks, self->trace_path,
+                             &self->copies, error)) {
+        return false;
+    }
     rf_phase(context->log, "scan");
-    if (!rf_merge_plan_make(context, (rf_sources){chosen->items, chosen->count}, &self->plan,
-                            &self->inputs, error)) {
+    if (!rf_merge_plan_make(context, (rf_sources){chosen->items, chosen->count},
+                            self->copies.temporary, &self->plan, &self->inputs, error)) {
         return false;
     }
     rf_archives_rename_inputs(&self->discovery.archives, &self->inputs);
@@ -221,6 +227,7 @@ bool rf_merge(const rf_context *context, const rf_merge_request *request, rf_err
         ok = begin_output(&self, self.trace_path, &self.trace, error) &&
              begin_output(&self, self.edf_path, &self.edf, error) && make_plan(&self, error) &&
              write_outputs(&self, error);
+        rf_drop_tau_copies(context->comm, &self.copies);
         ok = finish_outputs(&self, ok, error);
     }
     if (ok) {

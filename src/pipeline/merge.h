@@ -2,12 +2,14 @@
 #ifndef RF_PIPELINE_MERGE_H
 #define RF_PIPELINE_MERGE_H
 
+#include "pipeline/replay_trace.h"
 #include "pipeline/target.h"
 
 typedef struct {
     rf_input_request input;
     rf_output_request output; /* NAME.trc, or the directory for tau.trc */
     bool remove_inputs;
+    rf_clock_mode clocks;
 } rf_merge_request;
 
 /* Collective. */

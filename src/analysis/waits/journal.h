@@ -100,7 +100,7 @@ typedef struct {
     uint64_t *bounds;     /* each process's first location */
     rf_chapter *chapters; /* of own locations */
     rf_paged entries;
-    rf_paged ledger; /* see ledger.h */
+    rf_paged ledger;         /* see ledger.h */
     uint64_t *sampled_times; /* of one entry in RF_ENTRIES_PER_SAMPLE */
     size_t sample_count;
     size_t sample_capacity;

@@ -162,7 +162,8 @@ static void post_collective(matcher *self, uint32_t home, rf_partner end, const 
     if (entry->pattern == RF_PATTERN_FINALIZE) {
         note->envelope.communicator = made_up + FINALIZE_GROUP;
     } else if (entry->flags & RF_IS_GUESSED) {
-        note->envelope.communicator = made_up + GUESSED_GROUP + (self->guesses_by_path ? end.node : 0);
+        note->envelope.communicator =
+            made_up + GUESSED_GROUP + (self->guesses_by_path ? end.node : 0);
     }
 }
 

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     uint64_t sent;
     uint64_t latest_sent; /* of this one and all before it */
-    uint32_t row; /* RF_NONE once it was found to be out of order */
+    uint32_t row;         /* RF_NONE once it was found to be out of order */
     uint64_t ticks;
 } late_sender;
 

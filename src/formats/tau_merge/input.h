@@ -11,6 +11,9 @@
 bool rf_merge_read(const rf_tau_file *file, rf_file *opened, uint64_t first, size_t count,
                    rf_tau_record *records, rf_error *error);
 
+/* Where the copy of the file with that number is. The caller frees it. */
+char *rf_merge_name_copy(const char *directory, size_t file);
+
 /* Zeros, where a crashed node wrote nothing, are given this id, which no file can define. */
 enum { RF_MERGE_HOLE = -1 };
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
+#include "formats/tau_merge/input.h"
 #include "formats/tau_merge/scan.h"
 #include "formats/tau_trace/tau_trace.h"
 
@@ -277,10 +278,13 @@ static bool deal_stretches(planner *self, rf_error *error)
     return ok;
 }
 
-bool rf_merge_plan_make(const rf_context *context, rf_sources sources, rf_merge_plan *plan,
-                        rf_inputs *inputs, rf_error *error)
+bool rf_merge_plan_make(const rf_context *context, rf_sources sources, const char *copies,
+                        rf_merge_plan *plan, rf_inputs *inputs, rf_error *error)
 {
     *plan = (rf_merge_plan){.files = rf_tau_files_survey(context, sources, inputs)};
+    for (size_t i = 0; copies && i < plan->files.count; i++) {
+        plan->files.items[i].copy_path = rf_merge_name_copy(copies, i);
+    }
     if (!check_locations_fit(&plan->files, error)) {
         return false;
     }

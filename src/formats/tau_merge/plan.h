@@ -33,10 +33,10 @@ typedef struct {
 
 /*
  * Collective. Reads all files once, adding them and their damage to `inputs`. The caller releases
- * the plan even on failure.
+ * the plan even on failure. Unless `copies` is NULL, the records come from that directory.
  */
-bool rf_merge_plan_make(const rf_context *context, rf_sources sources, rf_merge_plan *plan,
-                        rf_inputs *inputs, rf_error *error);
+bool rf_merge_plan_make(const rf_context *context, rf_sources sources, const char *copies,
+                        rf_merge_plan *plan, rf_inputs *inputs, rf_error *error);
 
 void rf_merge_plan_release(rf_merge_plan *plan);
 

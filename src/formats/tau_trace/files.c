@@ -31,6 +31,7 @@ void rf_tau_files_release(rf_tau_files *files)
     for (size_t i = 0; i < files->count; i++) {
         free(files->items[i].path);
         free(files->items[i].edf_path);
+        free(files->items[i].copy_path);
     }
     free(files->items);
     *files = (rf_tau_files){0};

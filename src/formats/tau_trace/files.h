@@ -8,7 +8,8 @@
 typedef struct {
     char *path;
     char *edf_path;
-    int64_t bytes; /* -1 if it is missing */
+    char *copy_path; /* a copy with other times, in the native layout, to merge instead; or NULL */
+    int64_t bytes;   /* -1 if it is missing */
     bool is_merged;
 
     /* Found by looking at its first and last record. */
