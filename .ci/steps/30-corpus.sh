@@ -7,7 +7,7 @@ if [[ ! -x $checker ]]; then
     echo "skipped: there is no reference corpus at $checker"
     exit 0
 fi
-"$checker" build/rankfold --format tau-trace,tau-profile,otf2,openmdao --processes 3
+"$checker" build/rankfold --format tau-trace,tau-profile,otf2,openmdao --waits --processes 3
 "$checker" build/rankfold --format tau-xml,ppk,cubex --processes 3
 for via in ppk tau-xml tau-profile; do
     "$checker" build/rankfold --format tau-profile,ppk --via "$via" --processes 3
