@@ -10,13 +10,14 @@ find_package(ZLIB REQUIRED)
 find_package(EXPAT REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 target_include_directories(rankfold_dependencies SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(rankfold_dependencies INTERFACE
     hdf5::hdf5_hl hdf5::hdf5 MPI::MPI_C ZLIB::ZLIB EXPAT::EXPAT LibArchive::LibArchive
-    PkgConfig::JANSSON PkgConfig::YAML m)
+    OpenSSL::Crypto PkgConfig::JANSSON PkgConfig::YAML m)
 
 if(RANKFOLD_WITH_OTF2)
     pkg_check_modules(OTF2 IMPORTED_TARGET otf2>=3.0)

@@ -16,6 +16,7 @@ const rf_command *const rf_commands[] = {
     &rf_command_run,
     &rf_command_submit,
     &rf_command_record,
+    &rf_command_store,
     NULL,
 };
 /* clang-format on */

@@ -12,6 +12,7 @@ extern const rf_command rf_command_info;
 extern const rf_command rf_command_dump;
 extern const rf_command rf_command_diff;
 extern const rf_command rf_command_scaling;
+extern const rf_command rf_command_store;
 extern const rf_command rf_command_merge;
 extern const rf_command rf_command_cluster;
 extern const rf_command rf_command_convert;

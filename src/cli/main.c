@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/help.h"
+#include "cli/tagged.h"
 #include "parallel/launch.h"
 #include "rankfold/rankfold.h"
 
@@ -46,7 +47,7 @@ static bool run_together(const rf_comm *comm, const rf_command *command,
     rf_console_start(&console, rf_argument(arguments, "quiet") != NULL);
     rf_call call = {
         {comm, is_first ? &console.log : NULL}, arguments, is_first ? stdout : NULL, rf_commands};
-    bool ok = command->run(&call, error);
+    bool ok = rf_run_with_tags(command, &call, error);
     bool is_written = fflush(stdout) == 0 && !ferror(stdout);
 
     rf_console_finish(&console);

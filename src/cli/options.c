@@ -163,7 +163,7 @@ bool rf_parse_output(const rf_arguments *arguments, rf_output_request *request, 
 bool rf_parse_summarize(const rf_arguments *arguments, rf_summarize_request *request,
                         rf_error *error)
 {
-    request->command = arguments->line;
+    *request = (rf_summarize_request){.command = arguments->line};
     return rf_parse_input(arguments, &request->input, error) &&
            rf_parse_analysis(arguments, &request->analysis, error) &&
            rf_parse_output(arguments, &request->output, error);

@@ -65,6 +65,7 @@ typedef struct {
     rf_inputs inputs;     /* once unified: all of them on the first process, none elsewhere */
     rf_metadata metadata; /* of the whole run; the same on every process */
     const char *run_name;
+    const char *origin; /* the commit that was measured; "" for none, NULL until it is known */
     rf_strings strings; /* for hosts, metadata and the names of counters */
 } rf_profile;
 

@@ -53,8 +53,9 @@ struct rf_command {
     const rf_option *const *option_groups;
 
     size_t least_operands;
-    bool never_starts_mpi; /* each launched task runs it alone */
-    bool is_no_step;       /* a job file cannot use it */
+    bool takes_operands_literally; /* the tags of the store are not replaced by files */
+    bool never_starts_mpi;         /* each launched task runs it alone */
+    bool is_no_step;               /* a job file cannot use it */
 
     /* May be NULL. The file that it writes beside `output`, which the caller frees, or NULL. */
     char *(*name_companion)(const char *output);

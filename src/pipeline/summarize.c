@@ -3,9 +3,12 @@
 #include "analysis/cluster.h"
 #include "analysis/diagnose.h"
 #include "analysis/statistics.h"
+#include "base/git.h"
 #include "base/path.h"
 #include "parallel/arrange.h"
 #include "pipeline/load.h"
+
+#include <stdlib.h>
 
 static bool find_calibrated_cost(const rf_comm *comm, const char *path, rf_call_cost *cost,
                                  rf_error *error)
@@ -136,6 +139,26 @@ bool rf_analyze_input(const rf_context *context, rf_input_request input,
     return ok;
 }
 
+/* Only the first process, which writes these, learns the origin. */
+static void label(const rf_comm *comm, const rf_summarize_request *request, rf_summary *summary)
+{
+    rf_profile *profile = &summary->profile;
+    const char *recorded = rf_metadata_get(&profile->metadata, "commit");
+
+    summary->command = request->command;
+    if (request->run_name) {
+        profile->run_name = rf_strings_keep_text(&profile->strings, request->run_name);
+    }
+    if (request->origin || *recorded) {
+        profile->origin = request->origin ? request->origin : recorded;
+    } else if (!profile->origin && rf_comm_is_first(comm)) {
+        char *head = rf_git_commit(".", "HEAD");
+
+        profile->origin = rf_strings_keep_text(&profile->strings, head ? head : "");
+        free(head);
+    }
+}
+
 bool rf_summarize(const rf_context *context, const rf_summarize_request *request,
                   const rf_format *format, rf_summary *summary, rf_error *error)
 {
@@ -146,9 +169,9 @@ bool rf_summarize(const rf_context *context, const rf_summarize_request *request
         rf_target_begin_format(context->comm, request->output, format, &discovery, &target, error);
 
     if (ok) {
-        summary->command = request->command;
         ok = rf_analyze(context, &discovery, request->analysis, summary, error);
         if (ok) {
+            label(context->comm, request, summary);
             rf_phase(context->log, "write");
             ok = format->write_profile(context, summary, target.temporary, error);
         }

@@ -24,7 +24,9 @@ typedef struct {
     rf_input_request input;
     rf_analysis_request analysis;
     rf_output_request output;
-    const char *command; /* to record; may be NULL */
+    const char *command;  /* to record; may be NULL */
+    const char *run_name; /* NULL for that of the input */
+    const char *origin;   /* NULL for the commit that the run recorded, or else HEAD */
 } rf_summarize_request;
 
 /* All three are collective, and fill an empty summary that the caller releases even on failure. */

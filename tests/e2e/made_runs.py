@@ -3,8 +3,10 @@ import struct
 
 INIT, CLOSE, CLOCK, SEND, RECEIVE = 60000, 60003, 60005, 60007, 60008
 SPECIAL_EVENTS = [
-    f'{INIT} TRACER 0 "EV_INIT" none', f'{CLOSE} TRACER 0 "FLUSH_CLOSE" none',
-    f'{CLOCK} TRACER 0 "WALL_CLOCK" none', f'{SEND} TAU_MESSAGE -7 "MESSAGE_SEND" par',
+    f'{INIT} TRACER 0 "EV_INIT" none',
+    f'{CLOSE} TRACER 0 "FLUSH_CLOSE" none',
+    f'{CLOCK} TRACER 0 "WALL_CLOCK" none',
+    f'{SEND} TAU_MESSAGE -7 "MESSAGE_SEND" par',
     f'{RECEIVE} TAU_MESSAGE -8 "MESSAGE_RECV" par',
 ]
 EPOCH = 1_700_000_000_000_000
@@ -43,10 +45,14 @@ def write_trace(folder, rank, events):
             records.append((event, rank, 1 if kind == "enter" else -1, time))
     records += [(CLOSE, rank, 0, events[-1][0]), (CLOCK, rank, 0, events[-1][0])]
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / f"tautrace.{rank}.0.0.trc").write_bytes(b"".join(
-        struct.pack("<iHHqQ", event, node, 0, parameter, EPOCH + time)
-        for event, node, parameter, time in records))
+    (folder / f"tautrace.{rank}.0.0.trc").write_bytes(
+        b"".join(
+            struct.pack("<iHHqQ", event, node, 0, parameter, EPOCH + time)
+            for event, node, parameter, time in records
+        )
+    )
     lines = [f'{event} TAU_USER 0 "{name} " EntryExit' for name, event in ids.items()]
     lines += SPECIAL_EVENTS
     (folder / f"events.{rank}.edf").write_text(
-        "\n".join([f"{len(lines)} dynamic_trace_events", *lines, ""]))
+        "\n".join([f"{len(lines)} dynamic_trace_events", *lines, ""])
+    )

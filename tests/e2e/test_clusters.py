@@ -8,8 +8,10 @@ SECONDS = {"compute": 10, "exchange": 4, "reduce": 2, "write": 1} | {f"f{i}": 0.
 
 
 def noisy(rng, factors=None, noise=0.03):
-    return {name: seconds * (factors or {}).get(name, 1) * rng.gauss(1, noise)
-            for name, seconds in SECONDS.items()}
+    return {
+        name: seconds * (factors or {}).get(name, 1) * rng.gauss(1, noise)
+        for name, seconds in SECONDS.items()
+    }
 
 
 def groups_of(summary):
@@ -25,7 +27,9 @@ class Clusters(Case):
     def test_a_uniform_run_with_noise_is_one_cluster(self):
         rng = random.Random(1)
         for ranks in (2, 4, 8, 30, 500):
-            run = write_flat_run(self.tmp / str(ranks), [noisy(rng, noise=0.06) for _ in range(ranks)])
+            run = write_flat_run(
+                self.tmp / str(ranks), [noisy(rng, noise=0.06) for _ in range(ranks)]
+            )
             self.assertEqual(groups_of(self.summarize(run)), [list(range(ranks))])
 
     def test_planted_groups_are_recovered_on_any_process_count(self):
@@ -36,7 +40,9 @@ class Clusters(Case):
         run = write_flat_run(self.tmp / "run", [noisy(rng, kinds[kind]) for kind in planted])
         summary = self.summarize(run)
         self.assertEqual(list(summary["locations/cluster"]), planted)
-        self.assertEqual([planted[row] for row in summary["clusters/representative"]], [0, 1, 2, 3, 4])
+        self.assertEqual(
+            [planted[row] for row in summary["clusters/representative"]], [0, 1, 2, 3, 4]
+        )
         self.assert_identical(summary, self.summarize(run, processes=3))
 
     def test_groups_that_touch_in_every_region_are_still_recovered(self):
@@ -60,8 +66,9 @@ class Clusters(Case):
         summary = self.summarize(DEMO)
         self.assertIn([3], groups_of(summary))
         self.assertLessEqual(len(groups_of(summary)), 4)
-        self.assertEqual(leading_feature(summary, summary["locations/cluster"][3])["name"],
-                         "compute_stencil")
+        self.assertEqual(
+            leading_feature(summary, summary["locations/cluster"][3])["name"], "compute_stencil"
+        )
         self.assertRegex(summary.stdout, r"\s3\s+3\s+compute_stencil 483 ms vs")
 
     def test_a_given_number_overrides_and_is_kept_in_the_summary(self):

@@ -19,7 +19,9 @@ class Show(Case):
             if rank in (1, 2, 3, 6):
                 wanted[name] = tuple(map(sum, zip(values, wanted.get(name, (0, 0, 0)))))
         rows = self.show(DEMO, "--ranks", "1-3,6", processes=2)
-        self.assert_close({r["name"]: (r["calls"], r["inclusive"], r["exclusive"]) for r in rows}, wanted)
+        self.assert_close(
+            {r["name"]: (r["calls"], r["inclusive"], r["exclusive"]) for r in rows}, wanted
+        )
         self.assertEqual(rows, sorted(rows, key=lambda row: -row["exclusive"]))
         self.rankfold("show", DEMO, "--ranks", "99", status=1)
 
@@ -40,8 +42,10 @@ class Show(Case):
         self.assertEqual(names, sorted(names))
         self.assertEqual(self.show(DEMO, "--sort", "calls")[0]["name"], "smooth")
         run = FIXTURES / "profile-multimetric-4r"
-        self.assert_close({row["name"]: row["exclusive"] for row in self.show(run, "--metric", "CPU_TIME")},
-                          self.summarize(run).statistic("regions", "exclusive_sum", 1))
+        self.assert_close(
+            {row["name"]: row["exclusive"] for row in self.show(run, "--metric", "CPU_TIME")},
+            self.summarize(run).statistic("regions", "exclusive_sum", 1),
+        )
         self.assertIn("CPU_TIME", self.rankfold("show", run, "--metric", "x", status=2).stderr)
         self.assertIn("imbalance", self.rankfold("show", run, "--sort", "x", status=2).stderr)
 
@@ -49,13 +53,17 @@ class Show(Case):
         paths = [row["path"].split(" => ") for row in self.show(DEMO, "--view", "tree")]
         self.assertEqual(paths[2], [".TAU application", "main", "timestep"])
         for before, path in zip(paths, paths[1:]):
-            self.assertEqual(path[:-1], before[:len(path) - 1])
+            self.assertEqual(path[:-1], before[: len(path) - 1])
 
     def test_method_totals_count_nested_calls_once(self):
         run = FIXTURES / "openmdao1-recursion"
         answers = read_answers(run / "expected-tree.tsv")
-        outermost = [float(row["corrected_s"]) for row in answers
-                     if row["path"].endswith(".solve_nonlinear") and row["path"].count("solve_nonlinear") == 1]
+        outermost = [
+            float(row["corrected_s"])
+            for row in answers
+            if row["path"].endswith(".solve_nonlinear")
+            and row["path"].count("solve_nonlinear") == 1
+        ]
         methods = {row["name"]: row for row in self.show(run, "--view", "methods")}
         self.assertAlmostEqual(methods["solve_nonlinear"]["inclusive"], sum(outermost), delta=1e-6)
 
@@ -76,14 +84,18 @@ class Show(Case):
         for style, delimiter, tab in [("csv", ",", "tab\there"), ("tsv", "\t", "tab\\there")]:
             text = self.rankfold("show", run, "--format", style).stdout
             rows = csv.DictReader(io.StringIO(text), delimiter=delimiter)
-            self.assertEqual([row["name"] for row in rows], ["'=1+1", names[1], names[2], tab, "'@x"])
+            self.assertEqual(
+                [row["name"] for row in rows], ["'=1+1", names[1], names[2], tab, "'@x"]
+            )
         self.assertNotIn("\x1b", self.rankfold("show", run).stdout)
 
     def test_every_view_is_the_same_from_a_summary(self):
         summary = self.summarize(DEMO)
         views = self.rankfold("show", "--help").stdout.partition("Views:")[2].partition("\n\n")[0]
         for view in re.findall(r"^  (\S+)", views, re.MULTILINE):
-            self.assertEqual(self.show(summary.path, "--view", view), self.show(DEMO, "--view", view), view)
+            self.assertEqual(
+                self.show(summary.path, "--view", view), self.show(DEMO, "--view", view), view
+            )
         self.assertEqual(self.rankfold("show", summary.path).stdout, summary.stdout)
         self.assertLessEqual(len(summary.stdout.splitlines()), 40)
 
@@ -96,12 +108,18 @@ class Inspect(Case):
         self.assertRegex(text, r"ranks: +8 \(0-7\)")
 
     def test_dump_lists_each_event_once(self):
-        facts = {row[0]: row[1] for row in csv.reader(
-            (ANSWERS / "expected-facts.tsv").read_text().splitlines(), delimiter="\t")}
+        facts = {
+            row[0]: row[1]
+            for row in csv.reader(
+                (ANSWERS / "expected-facts.tsv").read_text().splitlines(), delimiter="\t"
+            )
+        }
         text = self.rankfold("dump", DEMO, processes=2).stdout
         kinds = [line.split("\t")[4] for line in text.splitlines()]
-        self.assertEqual([kinds.count(kind) for kind in ("enter", "leave", "send")],
-                         [int(facts[name]) for name in ("enters", "leaves", "sends")])
+        self.assertEqual(
+            [kinds.count(kind) for kind in ("enter", "leave", "send")],
+            [int(facts[name]) for name in ("enters", "leaves", "sends")],
+        )
         rows = self.rankfold("dump", DEMO, "--from", "tau-profile", "--ranks", "3").stdout
         self.assertEqual({line.split("\t")[0] for line in rows.splitlines()}, {"rank", "3"})
 
@@ -112,14 +130,20 @@ class Launch(Case):
         commands = re.findall(r"^  (\S+)", listing, re.MULTILINE)
         self.assertIn("summarize", commands)
         for command in commands:
-            self.assertIn(f"rankfold {command}",
-                          self.rankfold(command, "--help").stdout.partition("Examples:")[2])
+            self.assertIn(
+                f"rankfold {command}",
+                self.rankfold(command, "--help").stdout.partition("Examples:")[2],
+            )
 
     def test_wrong_usage_is_said_once_with_a_suggestion(self):
-        for words, hint in [(["sumarize"], "summarize"), (["show", DEMO, "--veiw", "x"], "--view"),
-                            (["summarize", DEMO], "-o"), (["show"], "INPUT"),
-                            (["show", DEMO, "--from", "x"], "tau-profile"),
-                            (["show", DEMO, "--top"], "needs a value")]:
+        for words, hint in [
+            (["sumarize"], "summarize"),
+            (["show", DEMO, "--veiw", "x"], "--view"),
+            (["summarize", DEMO], "-o"),
+            (["show"], "INPUT"),
+            (["show", DEMO, "--from", "x"], "tau-profile"),
+            (["show", DEMO, "--top"], "needs a value"),
+        ]:
             self.assertIn(hint, self.rankfold(*words, status=2).stderr)
         errors = self.rankfold("show", "--nonsense", processes=3, status=2).stderr
         self.assertEqual(errors.count("rankfold: error:"), 1)
@@ -134,7 +158,9 @@ class Launch(Case):
 
     def test_without_a_launcher_mpi_is_not_started(self):
         # MPI_Init would fail on this setting.
-        self.summarize(DEMO, env={"OMPI_MCA_pml": "nonexistent", "SLURM_NTASKS": "4", "SLURM_PROCID": "0"})
+        self.summarize(
+            DEMO, env={"OMPI_MCA_pml": "nonexistent", "SLURM_NTASKS": "4", "SLURM_PROCID": "0"}
+        )
 
     def test_progress_suits_where_it_goes(self):
         eager = {"RANKFOLD_PROGRESS_AFTER": "0"}
@@ -143,8 +169,13 @@ class Launch(Case):
         self.assertEqual(quiet.stdout + quiet.stderr, "")
 
         terminal, its_other_end = pty.openpty()
-        subprocess.run(command_line(["show", DEMO]), env=ENVIRONMENT | eager, check=True,
-                       stdout=subprocess.DEVNULL, stderr=its_other_end)
+        subprocess.run(
+            command_line(["show", DEMO]),
+            env=ENVIRONMENT | eager,
+            check=True,
+            stdout=subprocess.DEVNULL,
+            stderr=its_other_end,
+        )
         self.assertRegex(os.read(terminal, 4096).decode(), r"\rread +\[#* *\] +\d+%")
         os.close(terminal)
         os.close(its_other_end)

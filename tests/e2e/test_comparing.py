@@ -21,8 +21,10 @@ class Diff(Comparing):
         old = self.run_of("old", solve=10, io=2, tiny=0.01)
         new = self.run_of("new", ranks=4, solve=10, io=2.4, tiny=0.03)
         rows = self.rows("diff", old, new)
-        self.assertEqual({name: row["verdict"] for name, row in rows.items()},
-                         {"solve": "same", "io": "slower", "tiny": "same"})
+        self.assertEqual(
+            {name: row["verdict"] for name, row in rows.items()},
+            {"solve": "same", "io": "slower", "tiny": "same"},
+        )
         self.assertAlmostEqual(rows["io"]["change"], 20)
         failed = self.rankfold("diff", old, new, "--check", status=3, processes=2)
         self.assertIn("io went from 2.00 s to 2.40 s", failed.stderr)
@@ -36,11 +38,30 @@ class Diff(Comparing):
 
     def test_new_and_vanished_paths(self):
         for name, caller in [("old", "setup"), ("new", "finish")]:
-            write_trace(self.tmp / name, 0, [(0, "enter", "main"), (1, "enter", caller),
-                                             (2, "enter", "io"), (9, "leave", "main")])
-        verdicts = {name: row["verdict"] for name, row in self.rows("diff", "old", "new", "--view", "tree").items()}
-        self.assertEqual(verdicts, {"main": "same", "main => setup": "vanished", "main => setup => io": "vanished",
-                                    "main => finish": "new", "main => finish => io": "new"})
+            write_trace(
+                self.tmp / name,
+                0,
+                [
+                    (0, "enter", "main"),
+                    (1, "enter", caller),
+                    (2, "enter", "io"),
+                    (9, "leave", "main"),
+                ],
+            )
+        verdicts = {
+            name: row["verdict"]
+            for name, row in self.rows("diff", "old", "new", "--view", "tree").items()
+        }
+        self.assertEqual(
+            verdicts,
+            {
+                "main": "same",
+                "main => setup": "vanished",
+                "main => setup => io": "vanished",
+                "main => finish": "new",
+                "main => finish => io": "new",
+            },
+        )
 
     def test_one_run_in_two_formats_is_the_same(self):
         profile = self.summarize(DEMO, "--from", "tau-profile").path
@@ -49,8 +70,14 @@ class Diff(Comparing):
         self.assertLess(max(abs(row["difference"]) for row in rows.values()), 1e-9)
 
     def test_repeated_runs_tell_noise_from_change(self):
-        old = [self.run_of(f"old{i}", steady=5 + i / 100, wild=wild) for i, wild in enumerate([2, 4, 3])]
-        new = [self.run_of(f"new{i}", steady=6 + i / 100, wild=wild) for i, wild in enumerate([5, 2, 4])]
+        old = [
+            self.run_of(f"old{i}", steady=5 + i / 100, wild=wild)
+            for i, wild in enumerate([2, 4, 3])
+        ]
+        new = [
+            self.run_of(f"new{i}", steady=6 + i / 100, wild=wild)
+            for i, wild in enumerate([5, 2, 4])
+        ]
         rows = self.rows("diff", *old, "vs", *new)
         self.assertEqual((rows["steady"]["verdict"], rows["wild"]["verdict"]), ("slower", "same"))
         self.assertEqual(rows, self.rows("diff", *(f"--base={run}" for run in old), *new))
@@ -69,20 +96,37 @@ class Scaling(Comparing):
         rng = random.Random(1)
         runs = []
         for p in (2, 4, 8, 16, 32):
-            planted = {"work": 64 / p, "setup": 1, "reduce": 0.1 * math.log2(p), "gather": 0.01 * p,
-                       "pairs": 0.0005 * p * p}
-            runs.append(self.run_of(f"p{p}", p, **{name: s * rng.gauss(1, 0.02) for name, s in planted.items()}))
+            planted = {
+                "work": 64 / p,
+                "setup": 1,
+                "reduce": 0.1 * math.log2(p),
+                "gather": 0.01 * p,
+                "pairs": 0.0005 * p * p,
+            }
+            runs.append(
+                self.run_of(
+                    f"p{p}", p, **{name: s * rng.gauss(1, 0.02) for name, s in planted.items()}
+                )
+            )
         models = self.rows("scaling", *reversed(runs), "--predict", 1024, processes=2)
-        self.assertEqual({name: row["term"] for name, row in models.items()},
-                         {"work": "1/p", "setup": "constant", "reduce": "log p", "gather": "p", "pairs": "p^2"})
+        self.assertEqual(
+            {name: row["term"] for name, row in models.items()},
+            {"work": "1/p", "setup": "constant", "reduce": "log p", "gather": "p", "pairs": "p^2"},
+        )
         self.assertEqual(next(iter(models)), "pairs")
         self.assertAlmostEqual(models["pairs"]["predicted"], 524, delta=25)
 
     def test_few_sizes_give_speed_up_but_no_models(self):
-        runs = [self.run_of("a", 2, work=8), self.run_of("b", 8, work=3), self.run_of("c", 8, work=5)]
+        runs = [
+            self.run_of("a", 2, work=8),
+            self.run_of("b", 8, work=3),
+            self.run_of("c", 8, work=5),
+        ]
         row = self.rows("scaling", *runs, "--view", "sizes")[8]
         self.assertEqual((row["runs"], row["speedup"], row["efficiency"]), (2, 2, 50))
         self.assertIn("Too few sizes", self.rankfold("scaling", *runs).stdout)
-        self.assertIn("too few sizes", self.rankfold("scaling", *runs, "--view", "models", status=1).stderr)
+        self.assertIn(
+            "too few sizes", self.rankfold("scaling", *runs, "--view", "models", status=1).stderr
+        )
         self.assertIn("too few sizes", self.rankfold("scaling", *runs[1:], status=1).stderr)
         self.assertIn("--set", self.rankfold("scaling", *runs, "--parameter", "n", status=1).stderr)

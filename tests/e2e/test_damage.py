@@ -31,18 +31,25 @@ class Salvage(Case):
         for number, (source, words, name) in enumerate(VICTIMS):
             whole = self.summarize(source, *words).entries("regions")
             run = self.copy_of(source, f"run{number}")
-            for state, harm in [("cut", lambda path: cut(path, path.stat().st_size * 4 // 5 + 1)),
-                                ("empty", lambda path: cut(path, 0)), ("missing", os.remove)]:
+            for state, harm in [
+                ("cut", lambda path: cut(path, path.stat().st_size * 4 // 5 + 1)),
+                ("empty", lambda path: cut(path, 0)),
+                ("missing", os.remove),
+            ]:
                 with self.subTest(f"{name} {state}"):
                     harm(run / name)
                     summary = self.summarize(run, *words)
                     self.assertEqual(summary.damage(), {name.rpartition("/")[2]: state})
                     self.assertEqual(summary.stderr.count(f"{run / name}: {state}"), 1)
                     self.assertEqual(summary.attrs["complete"], 0)
-                    self.assertEqual(without_rank(summary.entries("regions"), 2), without_rank(whole, 2))
+                    self.assertEqual(
+                        without_rank(summary.entries("regions"), 2), without_rank(whole, 2)
+                    )
                     for row in summary.rows("locations"):
                         self.assertEqual(row["cluster"] == -1, row["rank"] == 2)
-                    self.assertIn(name, self.rankfold("show", run, *words, "--strict", status=1).stderr)
+                    self.assertIn(
+                        name, self.rankfold("show", run, *words, "--strict", status=1).stderr
+                    )
 
     def test_a_fault_that_only_the_last_process_sees(self):
         run = self.copy_of(DEMO)
@@ -50,7 +57,9 @@ class Salvage(Case):
         summary = self.summarize(run, processes=3)
         self.assertEqual(summary.stderr.count("tautrace.7.0.0.trc"), 1)
         self.assert_identical(summary, self.summarize(run))
-        failed = self.rankfold("summarize", run, "--strict", "-o", "strict.h5", processes=3, status=1)
+        failed = self.rankfold(
+            "summarize", run, "--strict", "-o", "strict.h5", processes=3, status=1
+        )
         self.assertEqual(failed.stderr.count("rankfold: error:"), 1)
         self.assertEqual(sorted(path.name for path in self.tmp.iterdir()), ["run", "run.h5"])
 
@@ -81,12 +90,19 @@ class Salvage(Case):
 
     def test_openmdao_runs_that_ended_badly(self):
         odd = FIXTURES / "openmdao1-odd"
-        for name, complete in [("space", 1), ("empty", 1), ("caught", 0), ("uncaught", 0),
-                               ("no-total", 0), ("truncated", 0)]:
+        for name, complete in [
+            ("space", 1),
+            ("empty", 1),
+            ("caught", 0),
+            ("uncaught", 0),
+            ("no-total", 0),
+            ("truncated", 0),
+        ]:
             summary = self.summarize(odd / name)
             self.assertEqual(summary.attrs["complete"], complete, name)
-            self.assertEqual(summary["regions/calls"].sum(),
-                             (odd / name / "prof_raw.0").stat().st_size // 16)
+            self.assertEqual(
+                summary["regions/calls"].sum(), (odd / name / "prof_raw.0").stat().st_size // 16
+            )
         self.assertIn("funcs_prof_raw.0", self.rankfold("show", odd / "killed", status=1).stderr)
 
 
@@ -117,9 +133,11 @@ class Refusals(Case):
         self.assertIn("a-pipe", summary.stderr)
 
     def test_two_runs_are_not_one(self):
-        for first, second in [(FIXTURES / "overhead-flat", FIXTURES / "overhead-callpath"),
-                              (DEMO, FIXTURES / "trace-8r-merged"),
-                              (DEMO, FIXTURES / "both-scorep-waits")]:
+        for first, second in [
+            (FIXTURES / "overhead-flat", FIXTURES / "overhead-callpath"),
+            (DEMO, FIXTURES / "trace-8r-merged"),
+            (DEMO, FIXTURES / "both-scorep-waits"),
+        ]:
             self.assertIn("rankfold diff", self.fails("show", first, second, processes=2))
 
     def test_otf2_without_its_definitions(self):
@@ -142,8 +160,13 @@ class Refusals(Case):
         (self.tmp / "old.h5").write_text("precious")
         for limit in (100, 20_000, 200_000):
             message = self.fails(
-                "summarize", DEMO, "-o", "old.h5", "--force",
-                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+                "summarize",
+                DEMO,
+                "-o",
+                "old.h5",
+                "--force",
+                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+            )
             self.assertIn("error: old.h5: cannot write", message)
             self.assertEqual([path.read_text() for path in self.tmp.iterdir()], ["precious"])
 
@@ -151,8 +174,12 @@ class Refusals(Case):
         events = [(time, ["enter", "leave"][time % 2], "f") for time in range(50_000)]
         write_trace(self.tmp / "run", 0, events)
         # The full pipe holds the program in mid-work until the signal has been sent.
-        with subprocess.Popen(command_line(["dump", self.tmp / "run"]), env=ENVIRONMENT,
-                              stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        with subprocess.Popen(
+            command_line(["dump", self.tmp / "run"]),
+            env=ENVIRONMENT,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        ) as process:
             process.stdout.readline()
             process.send_signal(signal.SIGUSR1)
             _, errors = process.communicate()

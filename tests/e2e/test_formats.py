@@ -2,16 +2,31 @@
 from support import DEMO, FIXTURES, Case, expected_timings, read_answers
 
 TRACES = ["trace-8r-merged", "trace-counters-4r", "trace-odd-names-2r", "trace-wide-fields"]
-PROFILES = ["profile-multimetric-4r", "profile-odd-names-2r", "profile-threads-4r",
-            "overhead-callpath", "overhead-callpath-compensated"]
-FLAT_ONLY = ["trace-layouts-4r", "profile-callpath-depth2-8r", "profile-sampling-2r",
-             "overhead-flat", "overhead-throttled", "both-scorep-waits", "otf2-eztrace-waits",
-             "otf2-made-intercomm-mapping", "otf2-native-8r"]
+PROFILES = [
+    "profile-multimetric-4r",
+    "profile-odd-names-2r",
+    "profile-threads-4r",
+    "overhead-callpath",
+    "overhead-callpath-compensated",
+]
+FLAT_ONLY = [
+    "trace-layouts-4r",
+    "profile-callpath-depth2-8r",
+    "profile-sampling-2r",
+    "overhead-flat",
+    "overhead-throttled",
+    "both-scorep-waits",
+    "otf2-eztrace-waits",
+    "otf2-made-intercomm-mapping",
+    "otf2-native-8r",
+]
 
 
 def traffic(summary):
-    return {(row["sender"], row["receiver"]): (row["count"], row["bytes"])
-            for row in summary.rows("messages")}
+    return {
+        (row["sender"], row["receiver"]): (row["count"], row["bytes"])
+        for row in summary.rows("messages")
+    }
 
 
 class Answers(Case):
@@ -19,8 +34,9 @@ class Answers(Case):
         for name in TRACES + PROFILES + FLAT_ONLY:
             with self.subTest(name):
                 summary = self.summarize(FIXTURES / name, "--strict")
-                self.assert_close(summary.entries("regions"),
-                                  expected_timings(FIXTURES / name / "expected.tsv"))
+                self.assert_close(
+                    summary.entries("regions"), expected_timings(FIXTURES / name / "expected.tsv")
+                )
                 self.assertEqual(summary.attrs["complete"], 1)
                 self.assertTrue(summary["locations/complete"].all())
 
@@ -30,16 +46,23 @@ class Answers(Case):
                 summary = self.summarize(FIXTURES / name)
                 wanted = expected_timings(FIXTURES / name / "expected-callpaths.tsv", "path")
                 # A TAU profile has no path row for a root.
-                got = {key: values for key, values in summary.entries("tree").items()
-                       if key in wanted or " =>" in key[2]}
+                got = {
+                    key: values
+                    for key, values in summary.entries("tree").items()
+                    if key in wanted or " =>" in key[2]
+                }
                 self.assert_close(got, wanted)
                 self.assertEqual(summary.attrs["tree_kind"], "exact")
 
     def test_tau_messages_match(self):
-        for run, answers in [(DEMO, "trace-8r-answers"),
-                             (FIXTURES / "trace-wide-fields", "trace-wide-fields")]:
-            wanted = {(int(r["sender"]), int(r["receiver"])): (int(r["messages"]), int(r["bytes"]))
-                      for r in read_answers(FIXTURES / answers / "expected-messages.tsv")}
+        for run, answers in [
+            (DEMO, "trace-8r-answers"),
+            (FIXTURES / "trace-wide-fields", "trace-wide-fields"),
+        ]:
+            wanted = {
+                (int(r["sender"]), int(r["receiver"])): (int(r["messages"]), int(r["bytes"]))
+                for r in read_answers(FIXTURES / answers / "expected-messages.tsv")
+            }
             self.assertEqual(traffic(self.summarize(run)), wanted)
 
     def test_otf2_peers_become_world_ranks(self):
@@ -50,12 +73,20 @@ class Answers(Case):
     def test_openmdao_matches_with_its_recorded_overhead(self):
         for name in ["openmdao1-sellar", "openmdao1-recursion"]:
             summary = self.summarize(FIXTURES / name)
-            got = {key: (calls, inclusive + removed, inclusive)
-                   for key, (calls, inclusive, removed) in
-                   summary.entries("tree", ["calls", "inclusive", "inclusive_overhead"]).items()}
-            wanted = {(int(row["rank"]), 0, row["path"].replace(";", " => ")):
-                      (float(row["calls"]), float(row["raw_s"]), float(row["corrected_s"]))
-                      for row in read_answers(FIXTURES / name / "expected-tree.tsv")}
+            got = {
+                key: (calls, inclusive + removed, inclusive)
+                for key, (calls, inclusive, removed) in summary.entries(
+                    "tree", ["calls", "inclusive", "inclusive_overhead"]
+                ).items()
+            }
+            wanted = {
+                (int(row["rank"]), 0, row["path"].replace(";", " => ")): (
+                    float(row["calls"]),
+                    float(row["raw_s"]),
+                    float(row["corrected_s"]),
+                )
+                for row in read_answers(FIXTURES / name / "expected-tree.tsv")
+            }
             self.assert_close(got, wanted, 1e-6)
             self.assertEqual(summary.attrs["overhead_method"], "recorded")
 
@@ -64,10 +95,17 @@ class Answers(Case):
         self.assertEqual(list(summary["metrics/name"]), ["time", "CPU_TIME", "LOGICAL_CLOCK"])
         rows = read_answers(FIXTURES / "profile-multimetric-4r/expected-metrics.tsv")
         for metric, name in [(1, "CPU_TIME"), (2, "LOGICAL_CLOCK")]:
-            wanted = {(int(row["rank"]), int(row["thread"]), row["region"]):
-                      (float(row["inclusive"]), float(row["exclusive"]))
-                      for row in rows if row["metric"] == name}
-            self.assert_close(summary.entries("regions", ["inclusive", "exclusive"], metric), wanted)
+            wanted = {
+                (int(row["rank"]), int(row["thread"]), row["region"]): (
+                    float(row["inclusive"]),
+                    float(row["exclusive"]),
+                )
+                for row in rows
+                if row["metric"] == name
+            }
+            self.assert_close(
+                summary.entries("regions", ["inclusive", "exclusive"], metric), wanted
+            )
 
     def test_a_trace_agrees_with_the_profile_of_its_run(self):
         run = FIXTURES / "trace-counters-4r"
@@ -75,12 +113,16 @@ class Answers(Case):
         profile = self.summarize(run, "--from", "tau-profile")
         self.assertEqual(list(trace["metrics/name"]), list(profile["metrics/name"]))
         for metric in range(3):
-            self.assert_close(trace.entries("regions", metric=metric),
-                              profile.entries("regions", metric=metric))
+            self.assert_close(
+                trace.entries("regions", metric=metric), profile.entries("regions", metric=metric)
+            )
 
         def sizes(summary):
-            return {(row["location"], row["name"]): (row["count"], row["min"], row["max"], row["mean"])
-                    for row in summary.rows("counters") if row["name"].startswith("Message size for")}
+            return {
+                (row["location"], row["name"]): (row["count"], row["min"], row["max"], row["mean"])
+                for row in summary.rows("counters")
+                if row["name"].startswith("Message size for")
+            }
 
         self.assert_close(sizes(trace), sizes(profile))
 
@@ -89,8 +131,10 @@ class Answers(Case):
             summary = self.summarize(run)
             rows = summary.rows("metadata")
             self.assertEqual(set(summary["locations/host"]), {"node01"})
-            self.assertEqual([(row["value"], row["location"]) for row in rows
-                              if row["key"] == "TAU Version"], [("2.35.2-git", -1)])
+            self.assertEqual(
+                [(row["value"], row["location"]) for row in rows if row["key"] == "TAU Version"],
+                [("2.35.2-git", -1)],
+            )
             self.assertNotIn(-1, [row["location"] for row in rows if row["key"] == "pid"])
 
     def test_samples_stay_out_of_totals(self):
@@ -98,11 +142,17 @@ class Answers(Case):
         for name, additive in summary.statistic("regions", "additive").items():
             self.assertEqual(additive, not name.startswith(("[SAMPLE]", "[CONTEXT]")), name)
         self.assertEqual(summary.attrs["tree_kind"], "flat")
-        self.assertTrue(any(path.startswith("smooth => [CONTEXT] smooth => [SAMPLE]")
-                            for path in summary.labels("tree")))
+        self.assertTrue(
+            any(
+                path.startswith("smooth => [CONTEXT] smooth => [SAMPLE]")
+                for path in summary.labels("tree")
+            )
+        )
         roots = summary.entries("regions")
-        self.assert_close(dict(enumerate(summary["locations/elapsed"])),
-                          {rank: roots[rank, 0, ".TAU application"][1] for rank in (0, 1)})
+        self.assert_close(
+            dict(enumerate(summary["locations/elapsed"])),
+            {rank: roots[rank, 0, ".TAU application"][1] for rank in (0, 1)},
+        )
 
     def test_an_estimated_tree_conserves_every_region(self):
         summary = self.summarize(FIXTURES / "profile-callpath-depth2-8r")

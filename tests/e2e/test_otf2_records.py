@@ -7,7 +7,9 @@ from support import Case
 
 class Archive:
     def __init__(self, folder):
-        self.trace = otf2.writer.Writer(str(folder), timer_resolution=1000, chunk_size_events=1 << 18)
+        self.trace = otf2.writer.Writer(
+            str(folder), timer_resolution=1000, chunk_size_events=1 << 18
+        )
         self.definitions = self.trace.definitions
         host = self.definitions.system_tree_node("host7", class_name="node")
         self.process = self.definitions.location_group("rank", system_tree_parent=host)
@@ -22,9 +24,13 @@ class Records(Case):
         archive = Archive(self.tmp / "run")
         contexts, parent = {}, None
         for name in ("main", "unwound", "timed"):
-            parent = archive.definitions.calling_context(archive.definitions.region(name), None, parent)
+            parent = archive.definitions.calling_context(
+                archive.definitions.region(name), None, parent
+            )
             contexts[name] = parent
-        sampled = archive.definitions.calling_context(archive.definitions.region("sampled"), None, contexts["main"])
+        sampled = archive.definitions.calling_context(
+            archive.definitions.region("sampled"), None, contexts["main"]
+        )
         timer = archive.definitions.interrupt_generator("timer", period=1)
         events = archive.events()
         events.calling_context_enter(0, contexts["main"], 2)
@@ -34,18 +40,31 @@ class Records(Case):
         events.calling_context_sample(5000, sampled, 1, timer)
         events.calling_context_leave(9000, contexts["main"])
         archive.trace.close()
-        self.assertEqual(self.summarize("run").entries("tree"), {
-            (0, 0, "main"): (1, 9, 1), (0, 0, "main => unwound"): (1, 3, 1),
-            (0, 0, "main => unwound => timed"): (1, 2, 2), (0, 0, "main => sampled"): (1, 5, 5)})
+        self.assertEqual(
+            self.summarize("run").entries("tree"),
+            {
+                (0, 0, "main"): (1, 9, 1),
+                (0, 0, "main => unwound"): (1, 3, 1),
+                (0, 0, "main => unwound => timed"): (1, 2, 2),
+                (0, 0, "main => sampled"): (1, 5, 5),
+            },
+        )
 
     def test_counters_gpu_streams_and_readings(self):
         archive = Archive(self.tmp / "run")
         define = archive.definitions
         work = define.region("work")
         cycles = define.metric_class(
-            [define.metric_member("cycles", metric_mode=MetricMode.ACCUMULATED_START, value_type=Type.UINT64)],
-            occurrence=MetricOccurrence.SYNCHRONOUS_STRICT)
-        power = define.metric_class([define.metric_member("power", metric_mode=MetricMode.ABSOLUTE_POINT)])
+            [
+                define.metric_member(
+                    "cycles", metric_mode=MetricMode.ACCUMULATED_START, value_type=Type.UINT64
+                )
+            ],
+            occurrence=MetricOccurrence.SYNCHRONOUS_STRICT,
+        )
+        power = define.metric_class(
+            [define.metric_member("power", metric_mode=MetricMode.ABSOLUTE_POINT)]
+        )
         stream = archive.events("stream", LocationType.ACCELERATOR_STREAM)
         stream.enter(0, work)
         stream.leave(500, work)
@@ -58,10 +77,15 @@ class Records(Case):
         thread.leave(2000, work)
         archive.trace.close()
         summary = self.summarize("run")
-        self.assertEqual(summary.entries("regions", ["inclusive"]), {(0, 0, "work"): (2,), (0, 1, "work"): (0.5,)})
+        self.assertEqual(
+            summary.entries("regions", ["inclusive"]),
+            {(0, 0, "work"): (2,), (0, 1, "work"): (0.5,)},
+        )
         self.assertEqual(summary.statistic("regions", "exclusive_mean", 1), {"work": 70})
-        self.assertEqual([(row["name"], row["mean"], row["std"]) for row in summary.rows("counters")],
-                         [("power", 50, 10)])
+        self.assertEqual(
+            [(row["name"], row["mean"], row["std"]) for row in summary.rows("counters")],
+            [("power", 50, 10)],
+        )
         self.assertEqual(list(summary["locations/host"]), ["host7", "host7"])
 
     def test_a_cut_in_a_later_chunk_keeps_exactly_the_whole_events(self):

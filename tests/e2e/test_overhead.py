@@ -15,10 +15,12 @@ class Overhead(Case):
 
     def test_every_method_restores_the_true_order(self):
         measured = self.summarize(CALLPATH).entries("tree", ["inclusive"])
-        for method, words in [("given", ["--overhead", "2.9us,2.2us"]),
-                              ("given", ["--overhead", "2.9us"]),
-                              ("calibration", ["--calibration", COMPENSATED]),
-                              ("baseline", ["--baseline-time", "178ms"])]:
+        for method, words in [
+            ("given", ["--overhead", "2.9us,2.2us"]),
+            ("given", ["--overhead", "2.9us"]),
+            ("calibration", ["--calibration", COMPENSATED]),
+            ("baseline", ["--baseline-time", "178ms"]),
+        ]:
             with self.subTest(words):
                 summary = self.summarize(CALLPATH, *words)
                 times = summary.statistic("regions", "inclusive_sum")
@@ -26,8 +28,10 @@ class Overhead(Case):
                 self.assertLess(times["many_small_calls"], times["one_big_call"])
                 restored = summary.entries("tree", ["inclusive", "inclusive_overhead"])
                 self.assert_close({key: (sum(pair),) for key, pair in restored.items()}, measured)
-                self.assertAlmostEqual(summary.attrs["overhead_removed"],
-                                       summary["regions/values/exclusive_overhead"].sum())
+                self.assertAlmostEqual(
+                    summary.attrs["overhead_removed"],
+                    summary["regions/values/exclusive_overhead"].sum(),
+                )
                 self.assertIn("Leave uninstrumented next time: tiny\n", summary.stdout)
                 flagged = summary.statistic("regions", "mostly_overhead")
                 self.assertEqual((flagged["tiny"], flagged["one_big_call"]), (1, 0))
@@ -36,8 +40,11 @@ class Overhead(Case):
         attributes = self.summarize(CALLPATH, "--calibration", COMPENSATED).attrs
         self.assertAlmostEqual(attributes["overhead_full"], 2.994e-6, delta=1e-9)
         self.assertAlmostEqual(attributes["overhead_inside"], 2.259e-6, delta=1e-9)
-        self.assertAlmostEqual(attributes["overhead_removed"] + attributes["overhead_clamped"],
-                               200006 * attributes["overhead_full"], delta=1e-5)
+        self.assertAlmostEqual(
+            attributes["overhead_removed"] + attributes["overhead_clamped"],
+            200006 * attributes["overhead_full"],
+            delta=1e-5,
+        )
         failed = self.rankfold("show", CALLPATH, "--calibration", CALLPATH, status=1)
         self.assertIn("TAU_COMPENSATE=1", failed.stderr)
 
@@ -63,10 +70,16 @@ class Overhead(Case):
     def test_recorded_overhead_can_be_left_in(self):
         run = FIXTURES / "openmdao1-sellar"
         both = self.summarize(run).entries("tree", ["inclusive", "inclusive_overhead"])
-        self.assert_close(self.summarize(run, "--overhead", "none").entries("tree", ["inclusive"]),
-                          {key: (sum(pair),) for key, pair in both.items()})
+        self.assert_close(
+            self.summarize(run, "--overhead", "none").entries("tree", ["inclusive"]),
+            {key: (sum(pair),) for key, pair in both.items()},
+        )
 
     def test_wrong_costs_are_wrong_usage(self):
-        for words in (["--overhead", "3"], ["--overhead", "1us,2us"], ["--baseline-time", "soon"],
-                      ["--overhead", "1us", "--baseline-time", "1s"]):
+        for words in (
+            ["--overhead", "3"],
+            ["--overhead", "1us,2us"],
+            ["--baseline-time", "soon"],
+            ["--overhead", "1us", "--baseline-time", "1s"],
+        ):
             self.assertIn(words[0], self.rankfold("show", CALLPATH, *words, status=2).stderr)

@@ -45,7 +45,7 @@ def replay(events):
             stack += (name,)
             paths[stack][0] += 1
         elif kind == "leave" and name in stack:
-            stack = stack[:len(stack) - 1 - stack[::-1].index(name)]
+            stack = stack[: len(stack) - 1 - stack[::-1].index(name)]
     return paths
 
 
@@ -58,8 +58,10 @@ def flatten(paths):
 
 
 def corrected(paths, full, inside):
-    result = {path: [calls, children, max(0, exclusive - calls * inside - children * (full - inside)), 0]
-              for path, (calls, children, exclusive, _) in paths.items()}
+    result = {
+        path: [calls, children, max(0, exclusive - calls * inside - children * (full - inside)), 0]
+        for path, (calls, children, exclusive, _) in paths.items()
+    }
     for path, numbers in result.items():
         for depth in range(1, len(path) + 1):
             result[path[:depth]][3] += numbers[2]
@@ -67,18 +69,27 @@ def corrected(paths, full, inside):
 
 
 def in_seconds(ranks):
-    return {(rank, 0, " => ".join(key) if isinstance(key, tuple) else key):
-            (calls, children, exclusive / 1e6, inclusive / 1e6)
-            for rank, rows in enumerate(ranks)
-            for key, (calls, children, exclusive, inclusive) in rows.items()}
+    return {
+        (rank, 0, " => ".join(key) if isinstance(key, tuple) else key): (
+            calls,
+            children,
+            exclusive / 1e6,
+            inclusive / 1e6,
+        )
+        for rank, rows in enumerate(ranks)
+        for key, (calls, children, exclusive, inclusive) in rows.items()
+    }
 
 
 class RandomRuns(Case):
     def check_values(self, summary, trees):
         columns = ["calls", "child_calls", "exclusive", "inclusive"]
         self.assert_close(summary.entries("tree", columns), in_seconds(trees), 1e-12)
-        self.assert_close(summary.entries("regions", columns),
-                          in_seconds([flatten(tree) for tree in trees]), 1e-12)
+        self.assert_close(
+            summary.entries("regions", columns),
+            in_seconds([flatten(tree) for tree in trees]),
+            1e-12,
+        )
 
     def check_order(self, summary):
         names = [name.encode() for name in summary["regions/name"]]
@@ -94,12 +105,19 @@ class RandomRuns(Case):
         got, wanted = {}, {}
         for row in summary[f"{group}/row"]:
             values = summary[f"{group}/values/{kind}"][0][index == row]
-            wanted[row] = (values.sum(), values.mean(), values.std(),
-                           *np.percentile(values, [0, 25, 50, 75, 100]),
-                           location[index == row][values.argmax()],
-                           values.sum() / len(summary["locations/row"]), len(values))
-            got[row] = (*(summary[f"{group}/{kind}_{field}"][0, row] for field in fields),
-                        summary[f"{group}/present"][row])
+            wanted[row] = (
+                values.sum(),
+                values.mean(),
+                values.std(),
+                *np.percentile(values, [0, 25, 50, 75, 100]),
+                location[index == row][values.argmax()],
+                values.sum() / len(summary["locations/row"]),
+                len(values),
+            )
+            got[row] = (
+                *(summary[f"{group}/{kind}_{field}"][0, row] for field in fields),
+                summary[f"{group}/present"][row],
+            )
         self.assert_close(got, wanted, 1e-12)
 
     def check_run(self, trees, *words):
@@ -125,13 +143,19 @@ class RandomRuns(Case):
                     count, total = traffic[sender, peer]
                     traffic[sender, peer] = (count + 1, total + size)
             summary = self.check_run(trees, run)
-            self.assertEqual([tuple(row[key] for key in ("sender", "receiver", "count", "bytes"))
-                              for row in summary.rows("messages")],
-                             [(*pair, *sums) for pair, sums in sorted(traffic.items())])
+            self.assertEqual(
+                [
+                    tuple(row[key] for key in ("sender", "receiver", "count", "bytes"))
+                    for row in summary.rows("messages")
+                ],
+                [(*pair, *sums) for pair, sums in sorted(traffic.items())],
+            )
 
     def write_profiles(self, seed, ranks):
         rng = random.Random(seed)
-        trees = [replay(random_events(rng, rng.choice([5, 300]), ranks, 0, 0)) for _ in range(ranks)]
+        trees = [
+            replay(random_events(rng, rng.choice([5, 300]), ranks, 0, 0)) for _ in range(ranks)
+        ]
         for rank, tree in enumerate(trees):
             rows = [*flatten(tree).items(), *(row for row in tree.items() if len(row[0]) > 1)]
             rng.shuffle(rows)
@@ -145,9 +169,15 @@ class RandomRuns(Case):
 
     def test_correction_by_a_given_cost(self):
         trees = self.write_profiles(4, 5)
-        summary = self.check_run([corrected(tree, 90, 60) for tree in trees],
-                                 self.tmp / "profiles", "--overhead", "90us,60us")
-        self.check_values(self.summarize(summary.path, "--overhead", "none", output="back.h5"), trees)
+        summary = self.check_run(
+            [corrected(tree, 90, 60) for tree in trees],
+            self.tmp / "profiles",
+            "--overhead",
+            "90us,60us",
+        )
+        self.check_values(
+            self.summarize(summary.path, "--overhead", "none", output="back.h5"), trees
+        )
 
     def test_values_that_span_many_chunks_and_rounds(self):
         rng = random.Random(5)
@@ -157,5 +187,6 @@ class RandomRuns(Case):
         summary = self.summarize(self.tmp / "wide")
         np.testing.assert_allclose(
             summary["regions/exclusive_sum"][0],
-            np.bincount(summary["regions/values/index"], summary["regions/values/exclusive"][0]))
+            np.bincount(summary["regions/values/index"], summary["regions/values/exclusive"][0]),
+        )
         self.assert_identical(summary, self.summarize(self.tmp / "wide", processes=7))

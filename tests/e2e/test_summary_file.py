@@ -15,8 +15,9 @@ class SummaryFile(Case):
             summary = self.summarize(run)
             for group in {name.rpartition("/")[0] for name in summary.datasets}:
                 for engine in ("netcdf4", "h5netcdf"):
-                    with self.subTest(f"{run.name} {group} {engine}"), \
-                            xarray.open_dataset(summary.path, group=group, engine=engine) as table:
+                    with self.subTest(f"{run.name} {group} {engine}"), xarray.open_dataset(
+                        summary.path, group=group, engine=engine
+                    ) as table:
                         self.assertFalse([name for name in table.dims if "phony" in name])
                         for name, column in table.variables.items():
                             np.testing.assert_array_equal(column.values, summary[f"{group}/{name}"])
@@ -25,28 +26,42 @@ class SummaryFile(Case):
         summary = self.summarize(FIXTURES / "trace-counters-4r")
         with xarray.open_dataset(summary.path, group="regions") as regions:
             frame = regions.sel(metric="CPU_TIME").to_dataframe()
-        self.assertEqual(dict(zip(frame["name"], frame["exclusive_sum"])),
-                         summary.statistic("regions", "exclusive_sum", 1))
+        self.assertEqual(
+            dict(zip(frame["name"], frame["exclusive_sum"])),
+            summary.statistic("regions", "exclusive_sum", 1),
+        )
 
     def test_the_sparse_and_the_dense_form_agree(self):
         summary = self.summarize(DEMO)
-        matrix = scipy.sparse.csr_matrix(tuple(
-            summary[f"regions/values/{name}"].ravel() for name in ("exclusive", "index", "indptr")))
+        matrix = scipy.sparse.csr_matrix(
+            tuple(
+                summary[f"regions/values/{name}"].ravel()
+                for name in ("exclusive", "index", "indptr")
+            )
+        )
         top = summary["regions/top/exclusive"][0]
-        np.testing.assert_array_equal(np.nan_to_num(top), matrix.toarray().T[summary["regions/top/region"]])
+        np.testing.assert_array_equal(
+            np.nan_to_num(top), matrix.toarray().T[summary["regions/top/region"]]
+        )
         self.assertEqual(np.isnan(top).sum(), top.size - matrix.nnz)
         with h5py.File(summary.path) as file:
             self.assertEqual(file["tree/values/exclusive"].compression, "gzip")
 
     def test_path_ids_join_runs_and_never_change(self):
-        ids = [self.summarize(run).statistic("tree", "path_id")[".TAU application => main"]
-               for run in (DEMO, FIXTURES / "overhead-callpath")]
+        ids = [
+            self.summarize(run).statistic("tree", "path_id")[".TAU application => main"]
+            for run in (DEMO, FIXTURES / "overhead-callpath")
+        ]
         self.assertEqual(ids, [5647319086804601887] * 2)
 
     def test_a_summary_of_a_summary_is_the_same(self):
-        for words in ([FIXTURES / "trace-counters-4r"], [FIXTURES / "openmdao1-sellar"],
-                      [FIXTURES / "profile-callpath-depth2-8r", "--overhead", "3us"],
-                      [FIXTURES / "profile-sampling-2r"], [FIXTURES / "trace-killed-4r"]):
+        for words in (
+            [FIXTURES / "trace-counters-4r"],
+            [FIXTURES / "openmdao1-sellar"],
+            [FIXTURES / "profile-callpath-depth2-8r", "--overhead", "3us"],
+            [FIXTURES / "profile-sampling-2r"],
+            [FIXTURES / "trace-killed-4r"],
+        ):
             first = self.summarize(*words)
             again = self.summarize(first.path, output="again.h5", processes=3)
             self.assert_identical(first, again)

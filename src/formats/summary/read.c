@@ -61,6 +61,7 @@ static void read_attributes(const reader *self)
     if (overhead.method > profile->overhead.method) {
         profile->overhead = overhead;
     }
+    profile->origin = rf_strings_keep_text(&profile->strings, rf_h5_text_attribute(file, "origin"));
     profile->run_name =
         rf_strings_keep_text(&profile->strings, rf_h5_text_attribute(file, "run_name"));
     rf_profile_raise_tree_kind(profile,

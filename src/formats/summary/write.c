@@ -23,6 +23,7 @@ static void write_attributes(const writer *self)
     rf_h5_set_text(self->file, "format", RF_SUMMARY_FORMAT_NAME);
     rf_h5_set_integer(self->file, "format_version", RF_SUMMARY_FORMAT_VERSION);
     rf_h5_set_text(self->file, "run_name", profile->run_name);
+    rf_h5_set_text(self->file, "origin", profile->origin);
     rf_h5_set_integer(self->file, "ranks", (int64_t)self->summary->census.rank_count);
     rf_h5_set_real(self->file, "elapsed", self->summary->census.elapsed);
     rf_h5_set_integer(self->file, "complete", self->summary->complete);

@@ -1,0 +1,14 @@
+/* How a new result comes to wait in the store. */
+#ifndef RF_STORE_PENDING_H
+#define RF_STORE_PENDING_H
+
+#include "base/log.h"
+#include "store/store.h"
+
+/* A name in pending/ for the summary of `input`, which no other task picks. The caller frees it. */
+char *rf_pending_path(const rf_store *store, const char *input, rf_error *error);
+
+/* Call once it is written: registers it for its origin, or else HEAD, if the settings say so. */
+bool rf_pending_settle(rf_log *log, rf_store *store, const char *path, rf_error *error);
+
+#endif

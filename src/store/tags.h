@@ -1,0 +1,41 @@
+/* Short names for results: 0@i is HEAD's newest, 2@p the third pending, 0@i-3@i:main a range. */
+#ifndef RF_STORE_TAGS_H
+#define RF_STORE_TAGS_H
+
+#include "store/index.h"
+
+typedef struct {
+    size_t first;
+    size_t last;
+    bool is_pending;
+    const char *revision; /* points into the word; NULL if it names none */
+} rf_tag;
+
+/* False if the word is no tag, or a file of that name exists. */
+bool rf_parse_tag(const char *word, rf_tag *tag);
+
+/* Fails unless `entries`, which the tag counts in, has all that it names. */
+bool rf_tag_check(const char *word, rf_tag tag, const rf_entries *entries, rf_error *error);
+
+/* For a word that names none of `entries`: an error with the nearest names. Returns false. */
+bool rf_fail_unknown_name(const char *word, const rf_entries *entries, rf_error *error);
+
+/* Files that stand in for results. All zeros is ready for use. */
+typedef struct {
+    rf_store store;
+    char *scratch;
+    size_t extracted_count;
+    char **paths;
+    size_t count;
+    size_t capacity;
+} rf_checkout;
+
+/* Removes what was unpacked. */
+void rf_checkout_release(rf_checkout *checkout);
+
+/* Each appends to the paths, opening the store when it is first needed. */
+bool rf_checkout_entry(rf_checkout *checkout, const rf_entry *entry, rf_error *error);
+bool rf_checkout_word(rf_checkout *checkout, const char *word,
+                      rf_error *error); /* any but a tag stays as it is */
+
+#endif
