@@ -37,6 +37,6 @@ for folder in benchmarks jobs scripts; do
     check "^$folder/" "/usr/bin/python3 -m mypy --strict --ignore-missing-imports --scripts-are-modules" \
         "${python_files[@]}" || status=1
 done
-check '\.c$' "-n 4 -P ${LINT_JOBS:-$(nproc)} clang-tidy -p build --quiet" "${c_files[@]}" \
+check '\.c$' "-n 4 -P ${LINT_JOBS:-$(nproc)} clang-tidy -p build --quiet --extra-arg=-UNDEBUG" "${c_files[@]}" \
     2> >(grep -v 'warnings\? generated' >&2) || status=1
 exit "$status"

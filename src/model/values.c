@@ -54,8 +54,10 @@ double *rf_values_find(const rf_values *values, uint32_t index)
 
 static void replace(rf_values *values, rf_values replacement)
 {
-    rf_values_release(values);
-    *values = replacement;
+    rf_values old = *values;
+
+    memcpy(values, &replacement, sizeof *values);
+    rf_values_release(&old);
 }
 
 void rf_values_add_overhead(rf_values *values)

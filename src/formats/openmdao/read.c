@@ -307,6 +307,7 @@ static void read_rank(const rf_source *source, rf_profile *profile)
     char *names_path = names_path_of(source->path);
     rf_error damage = {0};
 
+    RF_RESERVE(self.paths, self.capacity, 1);
     names.path = names_path;
     names.state = read_names(&self, names_path, &names.bytes, &damage);
     names.message = damage.message;

@@ -112,6 +112,7 @@ typedef struct {
 
 static uint64_t first_chunk_start(const layout *shape, size_t process)
 {
+    assert(shape->chunk_length > 0);
     uint64_t chunks_before =
         (shape->offsets[process] + shape->chunk_length - 1) / shape->chunk_length;
 

@@ -133,12 +133,11 @@ static void probe(rf_tau_file *file, rf_inputs *inputs)
 
     if (file->bytes < 0) {
         rf_tau_file_report(file, RF_INPUT_MISSING, "its .edf file is there", inputs);
-    } else if (!rf_file_open(&opened, file->path, &damage)) {
+    } else if (!rf_file_open(&opened, file->path, &damage) ||
+               (opened.bytes > 0 && !probe_open(file, &opened, &damage))) {
         rf_tau_file_report(file, RF_INPUT_UNREADABLE, damage.message, inputs);
     } else if (opened.bytes == 0) {
         rf_tau_file_report(file, RF_INPUT_EMPTY, "the run may have been killed", inputs);
-    } else if (!probe_open(file, &opened, &damage)) {
-        rf_tau_file_report(file, RF_INPUT_UNREADABLE, damage.message, inputs);
     } else if (opened.bytes % file->layout.record_bytes != 0) {
         rf_error_set(&damage, RF_FAILED, "byte %llu: ends inside a record; kept the %llu before it",
                      (unsigned long long)opened.bytes, (unsigned long long)file->record_count);
