@@ -13,7 +13,8 @@ static bool is_input(const rf_command *command, rf_setting option)
     rf_error unused;
     const rf_option *known = rf_command_find_option(command, option.key, &unused);
 
-    return known && known->role == RF_VALUE_INPUT_PATH;
+    return known &&
+           (known->role == RF_VALUE_INPUT_PATH || known->role == RF_VALUE_TIME_OR_INPUT_PATH);
 }
 
 /* Goes by the words alone, so that all processes come to the same answer. */

@@ -9,6 +9,7 @@
 #include "formats/messy_text.h"
 #include "formats/sources.h"
 
+#include <assert.h>
 #include <math.h>
 
 #define NAMES_PREFIX "funcs_"
@@ -74,6 +75,12 @@ static rf_claim claim_name(const char *path)
     return has_names ? claim : (rf_claim){0};
 }
 
+static call_path *path_at(const rank_reader *self, uint32_t path)
+{
+    assert(self->paths && path < self->count);
+    return &self->paths[path];
+}
+
 static uint32_t add_path(rank_reader *self, rf_span frames)
 {
     uint32_t path = RF_NONE;
@@ -81,7 +88,7 @@ static uint32_t add_path(rank_reader *self, rf_span frames)
     for (rf_span frame; rf_span_next_field(&frames, ",", &frame);) {
         uint32_t parent = path;
         uint32_t node = rf_tree_child(&self->profile->tree,
-                                      parent == RF_NONE ? RF_NONE : self->paths[parent].node,
+                                      parent == RF_NONE ? RF_NONE : path_at(self, parent)->node,
                                       rf_regions_add(&self->profile->regions, frame));
 
         path = rf_map_get(&self->by_node, node);
@@ -199,7 +206,7 @@ static size_t add_records(rank_reader *self, const record *records, size_t count
             unusable++;
             continue;
         }
-        call_path *path = &self->paths[rf_map_get(&self->by_id, records[i].id)];
+        call_path *path = path_at(self, rf_map_get(&self->by_id, records[i].id));
 
         path->calls++;
         path->elapsed += records[i].elapsed;
@@ -307,7 +314,6 @@ static void read_rank(const rf_source *source, rf_profile *profile)
     char *names_path = names_path_of(source->path);
     rf_error damage = {0};
 
-    RF_RESERVE(self.paths, self.capacity, 1);
     names.path = names_path;
     names.state = read_names(&self, names_path, &names.bytes, &damage);
     names.message = damage.message;
