@@ -277,7 +277,8 @@ static bool run(const rf_call *call, rf_error *error)
               rf_record(&parsed.request, call->context.log, &ending, error);
 
     release(&parsed);
-    if (ending.signal) {
+    /* As a task of a job file, whose output is captured, it must leave the runner alive. */
+    if (ending.signal && call->out == stdout) {
         die_likewise(ending.signal);
     }
     if (ending.exit_status == 0) {

@@ -291,7 +291,7 @@ static void store(const reader *self, rf_readings *readings, const char *path)
         location->facts.complete = !facts->is_damaged;
         location->metadata = facts->metadata;
     }
-    for (uint32_t entry = 0; entry < readings->entry_count; entry++) {
+    for (uint32_t entry = 0; readings->amount_count > 0 && entry < readings->entry_count; entry++) {
         store_entry(readings, entry,
                     &profile->locations[first + readings->entries[entry].location].tree);
     }
@@ -369,8 +369,10 @@ static int32_t *find_ranks(const rf_readings_parser *parser, rf_sources sources)
     int32_t *ranks = rf_ranks_from_names(sources);
     bool are_distinct = true;
 
-    for (size_t i = 1; i < sources.count; i++) {
-        are_distinct &= ranks[i - 1] >= 0 && ranks[i - 1] < ranks[i];
+    for (size_t i = 0; i < sources.count; i++) {
+        /* A file that was read only because of --from has no claim. */
+        ranks[i] = ranks[i] >= 0 ? ranks[i] : rf_rank_from_name(sources.items[i].path);
+        are_distinct &= i == 0 || (ranks[i - 1] >= 0 && ranks[i - 1] < ranks[i]);
     }
     for (size_t i = 0; parser->numbers_its_files && !are_distinct && i < sources.count; i++) {
         ranks[i] = (int32_t)i;

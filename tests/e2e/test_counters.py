@@ -5,7 +5,7 @@ import re
 import shutil
 from itertools import groupby
 
-from counter_support import PROGRAM, CounterCase, metadata, of_program, values
+from counter_support import CounterCase, metadata, of_program, values
 from support import DEMO, FIXTURES, read_answers
 
 TIME = FIXTURES / "gnu-time"
@@ -68,6 +68,11 @@ class GnuTime(CounterCase):
         log = self.write("log", "step: 2024-01-02\n" * 9000 + (TIME / "tag.txt").read_text())
         self.assertEqual(values(self.summarize(log)), values(self.summarize(TIME / "tag.txt")))
 
+    def test_from_finds_a_report_amid_much_output(self):
+        output = "step\n" * 20000
+        log = self.write("log.3.txt", output + (TIME / "tag.txt").read_text() + output)
+        self.assertEqual(of_program(self.summarize(log, "--from", "time"), 3), times(.14, 0, .39))
+
     def test_reports_of_one_rank_add_up(self):
         summary = self.summarize(self.write("time.0.txt", 2 * (TIME / "default.txt").read_text()))
         got = of_program(summary)
@@ -100,6 +105,14 @@ class PerfStat(CounterCase):
             local = re.sub(r"(?<=\d)[,.]", lambda mark: marks[",.".index(mark[0])], text)
             self.assertEqual(of_program(self.summarize(self.write("stat", local))),
                              {"faults": 1234, "task-clock": 2.0015, "time": 1.5})
+
+    def test_a_broken_count_is_named(self):
+        text = (STAT / "default.csv").read_text()
+        summary = self.summarize(self.write("stat", text.replace("cpu-migrations,", "")))
+        self.assertIn("line 5: a count is cut", summary.stderr)
+        self.assertEqual(len(of_program(summary)), 3)
+        done = self.rankfold("show", self.write("stat", text[text.index("<"):]), status=1)
+        self.assertIn("at least one counted event", done.stderr)
 
     def test_cpus_become_threads(self):
         summary = self.summarize(self.write(

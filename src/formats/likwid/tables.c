@@ -213,12 +213,11 @@ static bool take_row(parser *self)
 
 static void take_data_line(parser *self)
 {
-    bool is_due = self->rows_due > 0 && !self->is_region_info;
+    bool is_past_end = self->rows_due == 0 && !self->is_region_info;
 
-    if (self->column_count == 0) {
-        self->rows_due -= is_due;
-    } else if ((self->rows_due != 0 || self->is_region_info) && take_row(self)) {
-        self->rows_due -= is_due;
+    /* The rows of statistics are only counted. */
+    if (!is_past_end && (self->column_count == 0 || take_row(self))) {
+        self->rows_due -= self->rows_due > 0 && !self->is_region_info;
     }
 }
 

@@ -203,10 +203,19 @@ static bool parse_count(reader *self, rf_span text, rf_stat_line *line)
     return rf_parse_stat_text(text, self->decimal_mark, self->table == INTERVALS_TABLE, line);
 }
 
+/* Unless perf wrote to a file of its own, such a line may well be the program's. */
+static bool is_broken_count(const reader *self, rf_span text, bool is_unfinished)
+{
+    bool is_perfs = self->current.has_heading || (is_unfinished && self->current.places.count > 0);
+
+    return self->table == NO_TABLE && is_perfs &&
+           (rf_is_digit(text.start[0]) || text.start[0] == '{') &&
+           strcspn(text.start, ",;{") < text.length;
+}
+
 static void parse(rf_readings *readings, rf_passage passage)
 {
     reader self = {readings, passage, .decimal_mark = rf_find_stat_decimal_mark(passage.text)};
-    bool was_count = false;
 
     for (rf_span rest = passage.text, text; rf_span_next_line(&rest, &text);) {
         rf_stat_line line;
@@ -216,15 +225,12 @@ static void parse(rf_readings *readings, rf_passage passage)
         if (text.length == 0 || take_heading(&self, text)) {
             continue;
         }
-        bool is_count = parse_count(&self, text, &line);
-
-        if (is_count) {
+        if (parse_count(&self, text, &line)) {
             take_count(&self, line);
-        } else if (was_count && is_unfinished && self.table == NO_TABLE &&
-                   (rf_is_digit(text.start[0]) || text.start[0] == '{' || text.start[0] == '<')) {
-            rf_readings_report(readings, RF_INPUT_CUT, text.start, "ends inside a count");
+        } else if (is_broken_count(&self, text, is_unfinished)) {
+            rf_readings_report(readings, RF_INPUT_CUT, text.start,
+                               "a count is cut, or not as perf writes it");
         }
-        was_count = is_count;
     }
     finish_report(&self);
     rf_buffer_release(&self.storage);
