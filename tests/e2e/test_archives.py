@@ -100,7 +100,8 @@ class Archives(Case):
         self.assertIn("run.tgz/results/run: holds no profile",
                       self.rankfold("info", self.pack(self.tmp / "notes"), status=1).stderr)
         (self.tmp / "junk.tgz").write_text("not an archive\n" * 100)
-        self.assertIn("junk.tgz: the tar stream", self.rankfold("info", "junk.tgz", status=1).stderr)
+        self.assertIn("junk.tgz: the tar stream",
+                      self.rankfold("info", "junk.tgz", status=1).stderr)
 
     def test_the_archive_is_not_overwritten(self):
         done = self.rankfold("summarize", self.pack(RUN), "-o", "run.tgz", "--force", status=1)

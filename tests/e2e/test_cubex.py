@@ -148,7 +148,8 @@ class Reading(CubeCase):
         metrics += [("min_time", "EXCLUSIVE", "MINDOUBLE", EXCLUSIVE),
                     ("max_time", "EXCLUSIVE", "MAXDOUBLE", EXCLUSIVE),
                     ("unused", "EXCLUSIVE", "DOUBLE", None),
-                    ("ratio", "POSTDERIVED", "DOUBLE", None), ("pair", "EXCLUSIVE", "COMPLEX", None)]
+                    ("ratio", "POSTDERIVED", "DOUBLE", None),
+                    ("pair", "EXCLUSIVE", "COMPLEX", None)]
         summary = self.summarize(self.cube(members_of(BASIC + metrics, ">")), "--strict")
         wanted = {dtype: (15 * sign, 8 * sign) for dtype, sign in signs.items()}
         for name, values in (wanted | {"min_time": (2, 2), "max_time": (6, 6),
@@ -210,7 +211,8 @@ class Writing(CubeCase):
         content = self.convert(source)[0].read_bytes()
         self.assertEqual(self.convert(source, processes=3)[0].read_bytes(), content)
         with tarfile.open(fileobj=io.BytesIO(content)) as tar:
-            self.assertEqual(tar.getnames(), ["0.data", "0.index", "1.data", "1.index", "anchor.xml"])
+            self.assertEqual(tar.getnames(),
+                             ["0.data", "0.index", "1.data", "1.index", "anchor.xml"])
             self.assertIn(b"<name>(all)</name>", tar.extractfile("anchor.xml").read())
             self.assertEqual(struct.unpack("=16d", tar.extractfile("1.data").read()[10:])[::2],
                              (0, *EXCLUSIVE))

@@ -201,7 +201,8 @@ class Writing(TauCase):
 
     def test_ppk_spells_names_as_java_does(self):
         packed = self.convert(self.profile_of(("é😀", "1 0 1 1")), "ppk")
-        self.assertIn(b"\0\x08\xc3\xa9\xed\xa0\xbd\xed\xb8\x80", gzip.decompress(packed.read_bytes()))
+        self.assertIn(b"\0\x08\xc3\xa9\xed\xa0\xbd\xed\xb8\x80",
+                      gzip.decompress(packed.read_bytes()))
         self.assertEqual(list(self.summarize(packed)["regions/name"]), ["é😀"])
 
     def test_a_name_too_long_for_ppk_leaves_no_file(self):

@@ -37,7 +37,7 @@ typedef struct {
 } rf_xml_snapshot;
 
 /* Snapshots are cumulative, so each replaces the one before it, unless it was cut. */
-void rf_xml_threads_measure(rf_xml_threads *threads, uint32_t thread, rf_xml_snapshot snapshot);
+void rf_xml_threads_measure(rf_xml_threads *threads, uint32_t number, rf_xml_snapshot snapshot);
 
 /* Lists the file as damaged. */
 void rf_xml_threads_report(rf_xml_threads *threads, size_t line, const char *fault);
