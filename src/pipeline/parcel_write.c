@@ -16,12 +16,19 @@ typedef struct {
     uint64_t *starts; /* of each member's header, then of the ending */
     uint64_t bytes;
     rf_buffer header;
+    bool takes_header;
 } layout;
 
-static la_ssize_t collect(struct archive *archive, void *out, const void *data, size_t bytes)
+/* Refuses all but the header, or libarchive would go on to write zeros for the content. */
+static la_ssize_t collect(struct archive *archive, void *state, const void *data, size_t bytes)
 {
+    layout *self = state;
+
     (void)archive;
-    rf_buffer_append(out, data, bytes);
+    if (!self->takes_header) {
+        return -1;
+    }
+    rf_buffer_append(&self->header, data, bytes);
     return (la_ssize_t)bytes;
 }
 
@@ -40,16 +47,17 @@ static bool make_header(layout *self, const rf_member *member, rf_error *error)
     archive_entry_set_perm(entry, 0644);
     archive_entry_set_size(entry, (la_int64_t)member->source.bytes);
     archive_entry_set_mtime(entry, member->modified, 0);
+    self->takes_header = true;
     bool ok = archive_write_set_format_gnutar(archive) == ARCHIVE_OK &&
               archive_write_set_bytes_per_block(archive, 0) == ARCHIVE_OK &&
-              archive_write_open(archive, &self->header, NULL, collect, NULL) == ARCHIVE_OK &&
+              archive_write_open(archive, self, NULL, collect, NULL) == ARCHIVE_OK &&
               archive_write_header(archive, entry) >= ARCHIVE_WARN;
 
     if (!ok) {
         rf_error_set(error, RF_FAILED, "%s: cannot be packed: %s", member->source.path,
                      archive_error_string(archive));
     }
-    archive_write_fail(archive); /* or it would go on to write zeros for the content */
+    self->takes_header = false;
     archive_write_free(archive);
     archive_entry_free(entry);
     return ok;
