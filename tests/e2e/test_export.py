@@ -74,7 +74,8 @@ class Export(Case):
         (self.tmp / "out/mine.h5").write_text("mine")
         (self.tmp / "out/tau-profile.ppk").write_text("old")
         self.assertIn("--force", self.rankfold("export", DEMO, "-o", "out", status=1).stderr)
-        self.assertEqual(contents(self.tmp / "out"), {"mine.h5": b"mine", "tau-profile.ppk": b"old"})
+        self.assertEqual(contents(self.tmp / "out"),
+                         {"mine.h5": b"mine", "tau-profile.ppk": b"old"})
         self.rankfold("export", DEMO, "-o", "out", "--force")
         self.assertEqual(sorted(os.listdir(self.tmp / "out")),
                          ["mine.h5", "tau-profile.ppk", "tau-trace.tgz"])

@@ -185,6 +185,16 @@ class Writer(Case):
         self.assertEqual((len(tree.drawables), tree.depth), (150_003, 7))
         self.assertLess(tree.buffer_size, 200_000)
 
+    def test_what_does_not_fit_in_memory_waits_in_a_scratch_file(self):
+        for rank in range(2):
+            write_rank(self.tmp / "run", rank, {1: 'TAUEVENT 1 "counter" TriggerValue'},
+                       [(1, time, time) for time in range(1, 220_000)])
+        nowhere = {"TMPDIR": str(self.tmp / "absent"), "OMPI_MCA_orte_tmpdir_base": str(self.tmp)}
+        self.assertFalse(self.convert("run", env=nowhere, status=1).exists())
+        self.assertIn("TMPDIR", self.stderr)
+        halves = self.convert("run", output="halves", env=nowhere, processes=2)
+        self.assertTrue(self.convert("run").read_bytes() == halves.read_bytes())
+
     def test_killed_runs_cuts_and_runs_with_nothing_to_draw(self):
         self.assertTrue(Slog2(self, self.convert(FIXTURES / "trace-killed-4r", "--ranks", "1",
                                                  "--time", ":1s")).drawables)

@@ -24,7 +24,8 @@ class TauWriter(Case):
                     self.assertEqual(meaning(got[location]), meaning(records))
 
     def test_summaries_are_the_same(self):
-        for name in ["trace-layouts-4r", "trace-odd-names-2r", "trace-8r-merged", "trace-killed-4r"]:
+        for name in ["trace-layouts-4r", "trace-odd-names-2r", "trace-8r-merged",
+                     "trace-killed-4r"]:
             with self.subTest(name):
                 got = self.summarize(self.convert(FIXTURES / name, output=name), output="a.h5")
                 wanted = self.summarize(FIXTURES / name, output="b.h5")

@@ -11,7 +11,7 @@ typedef struct rf_tau_encoder rf_tau_encoder;
 rf_tau_encoder *rf_tau_encoder_create(rf_trace *trace, rf_account *account);
 
 /* Notes in the account what had to be changed. */
-void rf_tau_encoder_destroy(rf_tau_encoder *encoder);
+void rf_tau_encoder_destroy(rf_tau_encoder *self);
 
 /* A location's place among those of its rank, which share one range of ids. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
  * Writes the file of an own location. For each event that it uses, packs the id and the rest of
  * its .edf line into `definitions`.
  */
-bool rf_tau_encode(rf_tau_encoder *encoder, size_t location, rf_tau_thread thread, const char *path,
+bool rf_tau_encode(rf_tau_encoder *self, size_t location, rf_tau_thread thread, const char *path,
                    rf_buffer *definitions, rf_error *error);
 
 #endif

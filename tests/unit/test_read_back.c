@@ -1,0 +1,102 @@
+/* The checks that stand between a bad write and the removal of the inputs. */
+#include "suites.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "formats/tau_merge/write.h"
+#include "formats/tau_trace/tau_trace.h"
+#include "pipeline/convert_remove.h"
+
+#include <stdlib.h>
+
+enum { RECORD_COUNT = 5 };
+
+static const rf_tau_record records[RECORD_COUNT] = {
+    {RF_TAU_ID_INIT, 0, 0, 3, 10},
+    {1, 0, 0, 1, 11},
+    {1, 0, 0, -1, 12},
+    {RF_TAU_ID_CLOSE, 0, 0, 0, 13},
+    {RF_TAU_ID_WALL_CLOCK, 0, 0, 0, 13},
+};
+
+/* Returns a new directory with one rank's trace, cut to `count` records. */
+static char *write_run(size_t count)
+{
+    static const char names[] = "1 dynamic_trace_events\n1 TAU_USER 0 \"main\" EntryExit\n";
+    char *directory = rf_text_copy("/tmp/rankfold-test-XXXXXX");
+    rf_error error;
+
+    ck_assert_ptr_nonnull(mkdtemp(directory));
+    char *trace = rf_path_join(directory, "tautrace.0.0.0.trc");
+    char *edf = rf_path_join(directory, "events.0.edf");
+
+    ck_assert(rf_file_save(trace, records, count * sizeof *records, &error));
+    ck_assert(rf_file_save(edf, names, strlen(names), &error));
+    free(trace);
+    free(edf);
+    return directory;
+}
+
+static void remove_run(char *directory)
+{
+    rf_error error;
+
+    ck_assert(rf_path_remove(directory, &error));
+    free(directory);
+}
+
+static bool merge_reads_back(size_t stored, size_t planned, uint64_t checksum)
+{
+    char *directory = write_run(stored);
+    char *path = rf_path_join(directory, "tautrace.0.0.0.trc");
+    rf_merge_plan plan = {.own_records = RECORD_COUNT, .record_count = planned};
+    rf_error error;
+    bool ok = rf_merge_check_records(&plan, path, checksum, &error);
+
+    free(path);
+    remove_run(directory);
+    return ok;
+}
+
+START_TEST(a_merge_must_have_its_bytes_and_its_length)
+{
+    uint64_t checksum = rf_hash(records, sizeof records, 0);
+
+    ck_assert(merge_reads_back(RECORD_COUNT, RECORD_COUNT, checksum));
+    ck_assert(!merge_reads_back(RECORD_COUNT, RECORD_COUNT, checksum + 1));
+    ck_assert(!merge_reads_back(RECORD_COUNT - 1, RECORD_COUNT, checksum));
+    ck_assert(!merge_reads_back(RECORD_COUNT, RECORD_COUNT + 1, checksum));
+}
+END_TEST
+
+static bool conversion_reads_back(size_t stored, uint64_t calls)
+{
+    char *directory = write_run(stored);
+    rf_comm *comm = rf_comm_create_single();
+    rf_account account = {0};
+    rf_error error;
+
+    account.kinds[RF_EVENT_ENTER].written = calls;
+    account.kinds[RF_EVENT_LEAVE].written = calls;
+    bool ok =
+        rf_read_back_trace(&(rf_context){comm}, &rf_format_tau_trace, directory, &account, &error);
+
+    rf_comm_destroy(comm);
+    remove_run(directory);
+    return ok;
+}
+
+START_TEST(a_conversion_must_be_whole_and_have_its_events)
+{
+    ck_assert(conversion_reads_back(RECORD_COUNT, 1));
+    ck_assert(!conversion_reads_back(RECORD_COUNT, 2));
+    ck_assert(!conversion_reads_back(RECORD_COUNT - 1, 1));
+}
+END_TEST
+
+Suite *read_back_suite(void)
+{
+    return suite_of("read_back",
+                    (const TTest *[]){a_merge_must_have_its_bytes_and_its_length,
+                                      a_conversion_must_be_whole_and_have_its_events, NULL});
+}
