@@ -108,11 +108,10 @@ unset "${!SLURM_@}" "${!SBATCH_@}" "${!SRUN_@}" "${!SCANCEL_@}" "${!SQUEUE_@}" "
 set -o allexport
 # shellcheck source=scripts/local-mpi.env
 source "$(dirname "$0")/../scripts/local-mpi.env"
-SLURM_CONF=$home/slurm.conf
-# Both nodes have one host name, which Open MPI's shared memory cannot bear.
-OMPI_MCA_btl=self,tcp
-OMPI_MCA_btl_tcp_if_include=lo
 set +o allexport
+export SLURM_CONF=$home/slurm.conf
+# Both nodes have one host name, which Open MPI's shared memory cannot bear.
+export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
 
 write_configuration
 if ! start_daemons; then

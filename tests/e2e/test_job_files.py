@@ -8,13 +8,16 @@ STEP = '  - summarize: {output: "{run}.h5"}\n'
 MISTAKES = [
     ("", "is empty"),
     ("- a\n", "line 1: a job file must be made of 'key: value' pairs"),
-    (SUMMARIZE + "finaly: []\n", "line 5: unknown key 'finaly' in a job file; did you mean 'finally'"),
+    (SUMMARIZE + "finaly: []\n",
+     "line 5: unknown key 'finaly' in a job file; did you mean 'finally'"),
     (SUMMARIZE + "output: other\n", "line 5: a job file has 'output' twice"),
     (SUMMARIZE + "---\noutput: other\n", "line 5: a second document"),
     (SUMMARIZE + "\x01", "line 5: not valid YAML"),
     (SUMMARIZE.replace("output: out\n", ""), "has no output"),
     (SUMMARIZE.replace("inputs: [runs/*]\n", ""), "has no inputs"),
     (SUMMARIZE.replace("output: out", 'output: "o/{run}"'), "line 2: a job has one output"),
+    (SUMMARIZE.replace("output: out", "output:\u00a0out"), "line 2: .*no-break space"),
+    (f"```yaml\n{SUMMARIZE}```\n", "line 1: .*remove the lines of backticks"),
     (HEAD, "has no steps"),
     (HEAD + "\t- show\n", "line 4: not valid YAML: .*not tabs"),
     (HEAD + "  - sumarize: {}\n", "line 4: unknown command 'sumarize'; did you mean 'summarize'"),
@@ -40,7 +43,8 @@ MISTAKES = [
     (SUMMARIZE + "finally: [diff]\n", "line 5: with 3 runs: diff needs two sides"),
     (SUMMARIZE + "slurm: {partiton: a}\n", "line 5: .*did you mean 'partition'"),
     (SUMMARIZE + "slurm:\n  time: soon\n", "line 6: time cannot be 'soon'"),
-    (HEAD + "  - summarize: {output: all.h5}\n", "out/all.h5 would be .* runs/a and also .* runs/b"),
+    (HEAD + "  - summarize: {output: all.h5}\n",
+     "out/all.h5 would be .* runs/a and also .* runs/b"),
     (SUMMARIZE + STEP, r"out/a.h5 would be .*\(line 4\).* and also .*\(line 5\)"),
     (HEAD + '  - merge: {output: "{run}.trc"}\n  - show: {output: "{run}.edf"}\n', "out/a.edf"),
     (HEAD + '  - convert: {to: otf2, output: "{run}"}\n  - show: {output: "{run}/x"}\n',
@@ -91,13 +95,14 @@ class JobFiles(JobCase):
   - convert: {to: chrome, output: "{run}.json", include: [a, "b *"], input: "{input}/."}
 """, a=PROFILE)
         plan = self.rankfold("run", "job.yml", "--dry-run").stdout
-        self.assertIn("summarize --output out/a.h5 --strict --set case=a --set nodes=4 runs/a\n", plan)
+        self.assertIn("--output out/a.h5 --strict --set case=a --set nodes=4 runs/a\n", plan)
         self.assertIn("--include a --include 'b *' runs/a/.\n", plan)
 
     def test_a_baseline_is_a_time_or_a_path(self):
         self.copy_of(PROFILE, "plain/a")
         for given, wanted in [("2.5s", "2.5s"), ("plain/{run}", f"{self.tmp}/plain/a")]:
-            self.write_job(HEAD.replace("runs", "plain") + f'  - show: {{baseline-time: "{given}"}}\n')
+            step = f'  - show: {{baseline-time: "{given}"}}\n'
+            self.write_job(HEAD.replace("runs", "plain") + step)
             plan = self.rankfold("run", self.tmp / "job.yml", "--dry-run").stdout
             self.assertIn(f"--baseline-time {wanted} ", plan)
 

@@ -45,6 +45,17 @@ class Batches(JobCase):
         for process in range(3):
             self.assertEqual(plan.count(f"on process {process}\n"), 1)
 
+    def test_runs_of_mixed_sizes_take_turns_on_overlapping_processes(self):
+        gigabytes = {"a": 20, "b": 9, "c": 9, "d": 5, "e": 5, "f": 1, "g": 1}
+        self.write_job(**dict.fromkeys(gigabytes, OTF2))
+        for run, size in gigabytes.items():
+            # It counts in the estimate, takes no space, and is never read.
+            with open(self.tmp / f"runs/{run}/traces/ballast", "w") as file:
+                file.truncate(size * 10**9)
+        self.run_job(processes=5)
+        self.assertEqual({run["processes"] for run in self.status()["runs"]}, {1, 2, 3, 5})
+        self.assert_as_if_alone("a", "b", "c", "f")
+
     def test_the_index_holds_each_summarys_values(self):
         runs = MIXED | {"metrics": FIXTURES / "profile-multimetric-4r"}
         self.write_job(HEAD + '  - summarize: {output: "{run}.h5", set: [nodes=4, "case={run}"]}\n',
@@ -194,7 +205,7 @@ class Resuming(JobCase):
         job.wait()
         self.assertEqual(self.run_job(), {"a": "skipped", "killed": "partial", "z": "done"})
         self.assertEqual(list(self.out.glob(".*partial*")), [])
-        self.assertLess(self.done.stderr.index("z: done"), self.done.stderr.index("killed: partial"))
+        self.assertRegex(self.done.stderr, "(?s)z: done.*killed: partial")
         self.assert_as_if_alone("killed")
 
     def test_leftovers_go_even_if_their_run_has_gone(self):

@@ -5,6 +5,8 @@
 
 #include <strings.h>
 
+#define NO_BREAK_SPACE "\u00A0"
+
 bool rf_document_fail(const rf_document *document, size_t line, const char *format, ...)
 {
     rf_buffer message = {0};
@@ -29,6 +31,9 @@ static const char *remedy_for(rf_span line)
     if (rf_span_find(line, "\t")) {
         return "indent with spaces, not tabs";
     }
+    if (rf_span_starts_with(line, "```")) {
+        return "remove the lines of backticks";
+    }
     if (rf_span_find(line, "{run}") || rf_span_find(line, "{input}") || rf_span_find(line, "*")) {
         return "put values that hold { or * in quotes, as in \"{run}.h5\"";
     }
@@ -52,6 +57,20 @@ static bool fail_syntax(const rf_document *document, const yaml_parser_t *parser
                             has_line ? remedy_for(line) : "a job file is plain text");
 }
 
+/* It comes with text that is pasted from a web page, and looks just like a space. */
+static bool check_spaces(const rf_document *document, rf_span text)
+{
+    size_t number = 1;
+
+    for (rf_span line; rf_span_next_line(&text, &line); number++) {
+        if (rf_span_find(line, ":" NO_BREAK_SPACE) || rf_span_find(line, "-" NO_BREAK_SPACE) ||
+            rf_span_starts_with(rf_span_trim(line), NO_BREAK_SPACE)) {
+            return rf_document_fail(document, number, "has a no-break space; type a plain one");
+        }
+    }
+    return true;
+}
+
 static bool check_nothing_follows(const rf_document *document, yaml_parser_t *parser, rf_span text)
 {
     yaml_document_t next;
@@ -73,6 +92,9 @@ rf_yaml rf_document_parse(rf_document *document, const char *path, rf_span text,
     yaml_parser_t parser;
 
     *document = (rf_document){.path = path, .error = error};
+    if (!check_spaces(document, text)) {
+        return NULL;
+    }
     yaml_parser_initialize(&parser);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text.start, text.length);
     bool ok = yaml_parser_load(&parser, &document->yaml)
