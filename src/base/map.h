@@ -55,6 +55,18 @@ static inline uint32_t rf_map_get(const rf_map *map, uint64_t key)
     return map->slots ? rf_map_probe(map, key)->id : RF_NONE;
 }
 
+/* The id of `key`, where keys are numbered from 0 as they first come. */
+static inline uint32_t rf_map_number(rf_map *map, uint64_t key)
+{
+    uint32_t id = rf_map_get(map, key);
+
+    if (id == RF_NONE) {
+        id = (uint32_t)map->count;
+        rf_map_put(map, key, id);
+    }
+    return id;
+}
+
 /* An array of `count` ids, all RF_NONE. The caller frees it. */
 uint32_t *rf_allocate_ids(size_t count);
 

@@ -4,6 +4,7 @@
  */
 #include "formats/perf/script.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "formats/perf/syntax.h"
 #include "formats/sampling/fields.h"
@@ -41,10 +42,11 @@ typedef struct {
     position position;
     bool has_seen_heading;
 
-    rf_strings frame_lines; /* one for each of `frames` */
+    rf_map frame_ids; /* by the hash of the line, since comparing the texts too is slow */
     frame *frames;
     size_t frame_capacity;
-    rf_strings spot_keys; /* one for each of `spots` */
+    rf_map region_events; /* numbers each pair of them */
+    rf_map spot_ids;      /* by that number and the frame */
     spot *spots;
     size_t spot_capacity;
     rf_strings event_texts;
@@ -91,7 +93,8 @@ static frame describe_frame(parser *self, rf_span line)
 /* RF_NONE if the line is no frame. */
 static uint32_t look_up_frame(parser *self, rf_span line)
 {
-    uint32_t id = rf_strings_find(&self->frame_lines, line);
+    uint64_t hash = rf_hash(line.start, line.length, 0);
+    uint32_t id = rf_map_get(&self->frame_ids, hash);
 
     if (id != RF_NONE) {
         return id;
@@ -101,8 +104,8 @@ static uint32_t look_up_frame(parser *self, rf_span line)
     if (described.region == RF_NONE) {
         return RF_NONE;
     }
-    id = rf_strings_add(&self->frame_lines, line);
-    RF_RESERVE(self->frames, self->frame_capacity, self->frame_lines.count);
+    id = rf_map_number(&self->frame_ids, hash);
+    RF_RESERVE(self->frames, self->frame_capacity, self->frame_ids.count);
     self->frames[id] = described;
     return id;
 }
@@ -138,9 +141,9 @@ static uint32_t command_node(parser *self)
 
 static void count_spot(parser *self, uint32_t leaf, uint32_t region)
 {
-    uint32_t key[] = {leaf, region, self->count.event};
-    size_t known = self->spot_keys.count;
-    uint32_t id = rf_strings_add(&self->spot_keys, (rf_span){(const char *)key, sizeof key});
+    uint32_t pair = rf_map_number(&self->region_events, rf_map_pair(region, self->count.event));
+    size_t known = self->spot_ids.count;
+    uint32_t id = rf_map_number(&self->spot_ids, rf_map_pair(pair, leaf));
 
     if (id == known) {
         RF_RESERVE(self->spots, self->spot_capacity, known + 1);
@@ -222,7 +225,7 @@ static void drop_cut_sample(parser *self)
 
 static bool is_whole(const parser *self, uint32_t id)
 {
-    return id < self->frame_lines.count && self->frames[id].names_object;
+    return id < self->frame_ids.count && self->frames[id].names_object;
 }
 
 static void open_sample(parser *self, const rf_perf_heading *heading)
@@ -355,7 +358,7 @@ static void list_spots(const parser *self)
     static const frame unknown = {.address = RF_NO_ADDRESS, .line = -1};
     rf_sample_tally *tally = self->tally;
 
-    for (size_t i = 0; i < self->spot_keys.count; i++) {
+    for (size_t i = 0; i < self->spot_ids.count; i++) {
         const spot *found = &self->spots[i];
         const frame *leaf = found->frame == RF_NONE ? &unknown : &self->frames[found->frame];
 
@@ -377,8 +380,9 @@ void rf_parse_perf_script(rf_lines *lines, rf_sample_tally *tally)
 
     take_lines(&self);
     list_spots(&self);
-    rf_strings_release(&self.frame_lines);
-    rf_strings_release(&self.spot_keys);
+    rf_map_release(&self.frame_ids);
+    rf_map_release(&self.region_events);
+    rf_map_release(&self.spot_ids);
     rf_strings_release(&self.event_texts);
     rf_strings_release(&self.command_texts);
     rf_map_release(&self.events);

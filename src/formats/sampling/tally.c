@@ -11,7 +11,8 @@ void rf_sample_tally_release(rf_sample_tally *tally)
     rf_strings_release(&tally->events);
     rf_strings_release(&tally->thread_keys);
     free(tally->threads);
-    rf_strings_release(&tally->count_keys);
+    rf_map_release(&tally->series);
+    rf_map_release(&tally->count_keys);
     free(tally->counts);
     rf_table_release(&tally->samples);
     rf_metadata_release(&tally->metadata);
@@ -44,9 +45,9 @@ void rf_sample_tally_note_time(rf_sample_tally *tally, uint32_t thread, double s
 
 void rf_sample_tally_add(rf_sample_tally *tally, rf_sample_tally_count count)
 {
-    uint32_t key[] = {count.thread, count.event, count.node};
+    uint32_t series = rf_map_number(&tally->series, rf_map_pair(count.thread, count.event));
     size_t known = tally->count_keys.count;
-    uint32_t id = rf_strings_add(&tally->count_keys, (rf_span){(const char *)key, sizeof key});
+    uint32_t id = rf_map_number(&tally->count_keys, rf_map_pair(series, count.node));
 
     if (id == known) {
         RF_RESERVE(tally->counts, tally->count_capacity, known + 1);

@@ -38,7 +38,8 @@ typedef struct {
     rf_sample_tally_thread *threads;
     size_t thread_capacity;
 
-    rf_strings count_keys; /* one for each of `counts` */
+    rf_map series;     /* numbers each pair of thread and event */
+    rf_map count_keys; /* that number and a node, for each of `counts` */
     rf_sample_tally_count *counts;
     size_t count_capacity;
 
