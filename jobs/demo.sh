@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds, and summarizes a real TAU trace of 8 ranks on 2 processes.
+# Installs what is missing, builds, summarizes a real TAU trace of 8 ranks, and writes its report.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -13,9 +13,11 @@ set +o allexport
 
 mkdir -p build/demo
 mpirun -n 2 build/rankfold summarize jobs/demo/trace-8r -o build/demo/trace-8r.h5 --force
+build/rankfold report build/demo/trace-8r.h5 -o build/demo/trace-8r.html --force
 
 cat <<'END'
 
-The summary is build/demo/trace-8r.h5. Next, try:
+The summary is build/demo/trace-8r.h5, and build/demo/trace-8r.html is its report: open it in a
+web browser. Next, try:
   build/rankfold show build/demo/trace-8r.h5 --view tree --top 2%
 END

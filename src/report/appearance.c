@@ -95,14 +95,19 @@ static const char *find_closing(const char *open, const char *end)
     return NULL;
 }
 
+static bool is_in_operator(rf_span before)
+{
+    return rf_span_ends_with(before, "operator") || rf_span_ends_with(before, "operator<");
+}
+
 static void print_without_arguments(rf_span text, rf_buffer *out)
 {
     const char *end = rf_span_end(text);
 
     for (const char *at = text.start; at < end; at++) {
-        bool follows_name = at > text.start && (is_word_byte(at[-1]) || strchr(">)]", at[-1]));
+        bool follows_name = at > text.start && (is_word_byte(at[-1]) || strchr("<>)]=+-*", at[-1]));
         bool opens = follows_name && (*at == '<' || *at == '(') &&
-                     !(*at == '<' && rf_span_ends_with(rf_buffer_span(out), "operator"));
+                     !(*at == '<' && is_in_operator(rf_buffer_span(out)));
         const char *closing = opens ? find_closing(at, end) : NULL;
 
         rf_buffer_append(out, at, 1);
