@@ -54,6 +54,14 @@ def load_values(path: Path, table: str = "regions", column: str = "exclusive",
                                  shape=shape)
 
 
+def load_timeline(path: Path) -> pd.DataFrame:
+    """Of a trace: the mean number of locations in each region, by the middle of each time bin."""
+    bins = load_table(path, "timeline")
+    with h5py.File(path) as file:
+        seconds = pd.DataFrame(file["timeline/seconds"][:].T, columns=read(file["timeline/name"]))
+    return seconds.div(bins.end - bins.start, axis=0).set_axis((bins.start + bins.end) / 2)
+
+
 def load_runs_by_region(path: Path, column: str = "exclusive_mean",
                         metric: str | None = None) -> pd.DataFrame:
     """From a batch index: a row for each run, and a column for each additive region."""

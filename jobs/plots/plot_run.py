@@ -7,9 +7,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from figures import create_parser, labels, save
-from loading import load_table, load_values, metric_label, table_names
+from loading import load_table, load_timeline, load_values, metric_label, table_names
 
 REGIONS_SHOWN = 12
+LAYERS_SHOWN = 7
+
+# These rows of /waits are parts of others, or no waiting at all.
+NOT_IDLE = "critical_path|wrong_?order|_wo$|completion"
 
 
 def heaviest_regions(path: Path, metric: str | None) -> pd.DataFrame:
@@ -55,9 +59,39 @@ def draw_messages(path: Path) -> Figure:
     axes = figure.subplots()
     *_, image = axes.hist2d(messages.receiver, messages.sender, edges, weights=messages.bytes,
                             cmap="Oranges")
-    axes.set(xlabel="receiver", ylabel="sender", aspect="equal")
+    axes.set(xlabel="receiver", ylabel="sender")
     axes.invert_yaxis()
     figure.colorbar(image, label="bytes")
+    return figure
+
+
+def draw_activity(path: Path) -> Figure:
+    timeline = load_timeline(path)
+    layers = timeline.iloc[:, :LAYERS_SHOWN].copy()
+    layers["other regions"] = timeline.iloc[:, LAYERS_SHOWN:].sum(axis=1)
+    figure = Figure()
+    axes = figure.subplots()
+    areas = axes.stackplot(layers.index, layers.T.values, step="mid")
+    axes.set(xlabel="time since the start (s)", ylabel="locations")
+    axes.legend(areas, labels(layers.columns), loc="upper left", bbox_to_anchor=(1, 1))
+    return figure
+
+
+def waiting_by_rank(path: Path) -> pd.DataFrame:
+    """Seconds, with a row for each rank and a column for each kind of wait."""
+    waits = load_table(path, "waits").join(load_table(path, "locations")["rank"], on="location")
+    idle = waits[~waits.kind.isin(NOT_IDLE)]
+    return idle.pivot_table("seconds", "rank", "kind", aggfunc="sum", fill_value=0)
+
+
+def draw_waits(seconds: pd.DataFrame) -> Figure:
+    figure = Figure()
+    axes = figure.subplots()
+    starts = seconds.cumsum(axis=1) - seconds
+    for kind in seconds:
+        axes.bar(seconds.index, seconds[kind], bottom=starts[kind], label=kind)
+    axes.set(xlabel="rank", ylabel="waiting (s)")
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return figure
 
 
@@ -67,6 +101,10 @@ def main() -> None:
     figures = {"spread": draw_spread(path, metric), "heat-map": draw_heat_map(path, metric)}
     if "messages" in table_names(path) and not load_table(path, "messages").empty:
         figures["messages"] = draw_messages(path)
+    if "timeline" in table_names(path):
+        figures["activity"] = draw_activity(path)
+    if "waits" in table_names(path) and not waiting_by_rank(path).empty:
+        figures["waits"] = draw_waits(waiting_by_rank(path))
     save(figures, arguments.output, arguments.format)
 
 

@@ -43,6 +43,13 @@ void rf_changed_tree_release(rf_changed_tree *changed)
 char *rf_comparison_title(const rf_comparison *comparison)
 {
     const rf_series_run *runs = comparison->series.runs;
+    const char *before = runs[0].name;
+    const char *after = runs[comparison->before_count].name;
+    size_t common = 0;
 
-    return rf_text_format("From %s to %s", runs[0].name, runs[comparison->before_count].name);
+    /* The directories that both lie in say nothing. */
+    for (size_t i = 0; before[i] && before[i] == after[i]; i++) {
+        common = before[i] == '/' && before[i + 1] && after[i + 1] ? i + 1 : common;
+    }
+    return rf_text_format("From %s to %s", before + common, after + common);
 }

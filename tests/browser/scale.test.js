@@ -15,7 +15,7 @@ function writeHugeRun() {
   for (let rank = 0; rank < RANKS; rank++) {
     const id = rank % KERNELS;
     const phase = `phase_${id % PHASES}`;
-    const kernel = `void mesh::Kernel<std::vector<double>, ${id}>::apply_${id}(const Field<double> &)`;
+    const kernel = `void mesh::Kernel<std::vector<double>, ${id}>::apply_${id}(Field<double> &)`;
     const work = 1 + ((id * 7919) % 1000) / 1000;
     const solve = (rank === SLOW_RANK ? 400 : 20) + 15 * (rank % 4);
     total += 1 + solve + work;
@@ -50,6 +50,14 @@ pageTest(
     assert.match(footers[0].Region, /folded regions$/);
     assertShows(footers[1].Exclusive, total);
     assertShows((await readTable(page, '#regions'))[0]['On rank'], SLOW_RANK);
+
+    const slowest = page.locator('.heat-band canvas').last();
+    const {width} = (await slowest.boundingBox()) ?? assert.fail('no heat map');
+    await slowest.hover({position: {x: width - 1, y: 5}});
+    assert.match(
+      await page.locator('#tooltip').innerText(),
+      new RegExp(`Rank ${SLOW_RANK}\\n415 s`),
+    );
 
     await page.locator('.frame.narrow').first().click();
     assert.equal(await frame(page, 'solve').count(), 0);

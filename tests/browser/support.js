@@ -49,6 +49,7 @@ after(async () => {
 export function rankfold(...words) {
   return execFileSync(RANKFOLD, [...words, '--quiet'], {
     cwd: SCRATCH,
+    stdio: 'pipe',
     encoding: 'utf8',
     maxBuffer: 2 ** 28,
   });
@@ -129,8 +130,8 @@ export function readTable(page, section, part = 'tbody') {
  * @param {string} label
  */
 export function frame(page, label) {
-  const start = `${label} · `.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-  return page.locator('.frame', {hasText: new RegExp(`^${start}`)}).first();
+  const start = label.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+  return page.locator('.frame', {hasText: new RegExp(`^${start}( · |$)`)}).first();
 }
 
 /**
@@ -148,10 +149,10 @@ export async function frameValue(page, label) {
  * @param {[string, number, number?][]} rows a name or path, its exclusive and inclusive seconds
  */
 export function writeProfile(folder, rank, rows) {
-  const lines = rows.map(
-    ([name, exclusive, inclusive = exclusive]) =>
-      `"${name}" 1 0 ${1e6 * exclusive} ${1e6 * inclusive} 0 GROUP="${name.includes(' => ') ? 'TAU_CALLPATH' : 'TAU_USER'}"`,
-  );
+  const lines = rows.map(([name, exclusive, inclusive = exclusive]) => {
+    const group = name.includes(' => ') ? 'TAU_CALLPATH' : 'TAU_USER';
+    return `"${name}" 1 0 ${1e6 * exclusive} ${1e6 * inclusive} 0 GROUP="${group}"`;
+  });
   const head = [`${rows.length} templated_functions_MULTI_TIME`, '# Name Calls Subrs Excl Incl'];
   fs.mkdirSync(path.join(SCRATCH, folder), {recursive: true});
   fs.writeFileSync(

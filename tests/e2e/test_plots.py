@@ -11,9 +11,9 @@ from support import DEMO, FIXTURES, ROOT, Case
 PLOTS = ROOT / "jobs/plots"
 sys.path.insert(0, str(PLOTS))
 
+import loading  # noqa: E402
 import plot_batch  # noqa: E402
 import plot_run  # noqa: E402
-import loading  # noqa: E402
 
 
 class Plots(Case):
@@ -55,7 +55,11 @@ class Plots(Case):
     def test_figures_of_a_run(self):
         summary = self.summarize(DEMO)
         self.run_tool(sys.executable, "-B", PLOTS / "plot_run.py", summary.path, "figures")
-        self.assert_figures(["spread", "heat-map", "messages"])
+        self.assert_figures(["spread", "heat-map", "messages", "activity", "waits"])
+        idle = [row for row in self.show(summary.path, "--view", "waits") if row["additive"]]
+        self.assertAlmostEqual(plot_run.waiting_by_rank(summary.path).values.sum(),
+                               sum(row["seconds"] for row in idle))
+        self.assertAlmostEqual(loading.load_timeline(summary.path).sum(axis=1).max(), 8)
         cells = plot_run.draw_messages(summary.path).axes[0].collections[0].get_array()
         for row in summary.rows("messages"):
             self.assertEqual(cells.reshape(8, 8)[row["sender"], row["receiver"]], row["bytes"])

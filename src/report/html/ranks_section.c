@@ -7,6 +7,8 @@
 #include "report/html/group_sums.h"
 
 enum { MOST_COLUMNS = 512, MOST_CELLS = 120000, FEWEST_REGIONS = 24, MOST_RANGES = 8 };
+/* Beyond its own bands, the heat map still gives this many clusters their own columns. */
+enum { CLUSTERS_APART = 128 };
 enum { OTHER_CLUSTERS = RF_REPORT_CLUSTERS, NO_CLUSTER, BAND_COUNT };
 enum { BAND, SIZE, RANK, THREAD, LAST_RANK, HOST };
 
@@ -16,11 +18,16 @@ static size_t band_of(const rf_location_facts *location)
     return location->cluster < 0 ? NO_CLUSTER : (size_t)RF_MIN(location->cluster, OTHER_CLUSTERS);
 }
 
-static int compare_bands(const void *census, uint32_t a, uint32_t b)
+static size_t group_of(const rf_location_facts *location)
+{
+    return location->cluster < 0 ? SIZE_MAX : (size_t)RF_MIN(location->cluster, CLUSTERS_APART);
+}
+
+static int compare_groups(const void *census, uint32_t a, uint32_t b)
 {
     const rf_location_facts *locations = ((const rf_census *)census)->locations;
 
-    return RF_COMPARE(band_of(&locations[a]), band_of(&locations[b]));
+    return RF_COMPARE(group_of(&locations[a]), group_of(&locations[b]));
 }
 
 static void start_column(const rf_location_facts *location, rf_table *table)
@@ -36,14 +43,14 @@ static void start_column(const rf_location_facts *location, rf_table *table)
 /* Returns each location's column. No column mixes clusters, so a lone outlier keeps its own. */
 static uint32_t *make_columns(const rf_census *census, size_t per_column, rf_table *table)
 {
-    uint32_t *order = rf_sort_order(census->count, compare_bands, census);
+    uint32_t *order = rf_sort_order(census->count, compare_groups, census);
     uint32_t *columns = rf_allocate_ids(census->count);
     rf_cell *column = NULL;
 
     for (size_t i = 0; i < census->count; i++) {
         const rf_location_facts *location = &census->locations[order[i]];
 
-        if (!column || (size_t)column[BAND].integer != band_of(location) ||
+        if (!column || compare_groups(census, order[i - 1], order[i]) != 0 ||
             (size_t)column[SIZE].integer == per_column) {
             start_column(location, table);
             column = rf_table_row(table, rf_table_row_count(table) - 1);

@@ -17,7 +17,7 @@ typedef struct {
     rf_grouping grouping;
 } tree_section;
 
-/* A path matters if it is a large share of the run, or of one location that stands out. */
+/* A path matters if it is a large share of the run, or, far less, of one location. */
 static double *weigh_nodes(const rf_report *report)
 {
     const rf_summary *summary = report->summary;
@@ -30,7 +30,7 @@ static double *weigh_nodes(const rf_report *report)
 
         for (size_t node = 0; total > 0 && node < tree->count; node++) {
             const rf_spread *spread = rf_inclusive_of(&summary->tree, node, report->metrics[i]);
-            double value = fmax(spread->sum, spread->max * (double)summary->census.count / 10);
+            double value = fmax(spread->sum, spread->max * (double)summary->census.count / 1000);
 
             weights[node] = fmax(weights[node], value / total);
         }

@@ -74,8 +74,9 @@ static colour colour_of(const drawing *self, size_t node)
 
         return mix(family_colours[rf_family_of(region)], white, (double)shade / 20);
     }
-    return change == 0 ? grey
-                       : mix(grey, change > 0 ? more : less, fabs(change) / self->largest_change);
+    return change == 0
+               ? grey
+               : mix(grey, change > 0 ? more : less, sqrt(fabs(change) / self->largest_change));
 }
 
 static double find_least_width(const drawing *self)

@@ -1,37 +1,38 @@
 // What the locations were doing over the course of a traced run.
 
+/** @typedef {{region: number, label: string, color: string, seconds: number[]}} ActivityLayer */
+
 // Each list goes from the heaviest region to the lightest that is told apart.
 const PROGRAM_COLORS = ['#1f6fae', '#74bdea', '#1a9a7a', '#a5d9c7', '#8d7cc2'];
 const MPI_COLORS = ['#e69f00', '#c9530c', '#f6d58a', '#8a5a14'];
-const OTHER_COLOR = '#9aa3ad';
 
-/** From the bottom up: the program, the regions that have no colour of their own, then MPI. */
+/** From the bottom up: the program, then MPI. Each ends in the regions that have no own colour. */
 function activityLayers() {
   const regions = rowsOf('timeline').map((row) => row.region);
   const bins = numbersOf('timeline_seconds').length / regions.length;
   const total = sum(numbersOf('timeline_seconds'));
-  const rest = {region: NONE, color: OTHER_COLOR, seconds: new Array(bins).fill(0)};
-  /** @type {(typeof rest)[][]} */
-  const [program, mpi] = [[], []];
+  /** @type {(label: string, color: string) => ActivityLayer} */
+  const rest = (label, color) => ({region: NONE, label, color, seconds: new Array(bins).fill(0)});
+  const program = {colors: PROGRAM_COLORS, layers: [rest('other regions', '#9aa3ad')]};
+  const mpi = {colors: MPI_COLORS, layers: [rest('other MPI', '#d9a98c')]};
   regions.forEach((region, position) => {
     const seconds = numbersOf('timeline_seconds').slice(position * bins, (position + 1) * bins);
-    const isMpi = NAMES[region]?.family === MPI_FAMILY;
-    const color = isMpi ? MPI_COLORS[mpi.length] : PROGRAM_COLORS[program.length];
-    if (region !== NONE && color && sum(seconds) > 0.002 * total) {
-      (isMpi ? mpi : program).push({region, color, seconds});
+    const {colors, layers} = NAMES[region]?.family === MPI_FAMILY ? mpi : program;
+    const last = layers.length - 1;
+    if (region !== NONE && colors[last] && sum(seconds) > 0.002 * total) {
+      layers.splice(last, 0, {region, label: NAMES[region].label, color: colors[last], seconds});
     } else {
-      seconds.forEach((value, bin) => (rest.seconds[bin] += value));
+      seconds.forEach((value, bin) => (layers[last].seconds[bin] += value));
     }
   });
-  return [...program, ...(sum(rest.seconds) > 0 ? [rest] : []), ...mpi];
+  return [...program.layers, ...mpi.layers].filter(({seconds}) => sum(seconds) > 0);
 }
 
-function addActivity() {
-  if (numbersOf('timeline_seconds').length === 0) {
-    return;
-  }
-  const layers = activityLayers();
-  const [step] = numbersOf('timeline_step');
+/**
+ * @param {ActivityLayer[]} layers
+ * @param {number} step the seconds of a bin
+ */
+function activityChart(layers, step) {
   const bins = layers[0].seconds.length;
   const whole = step * RUN.locations;
   const edges = range(bins + 1);
@@ -46,8 +47,7 @@ function addActivity() {
   );
   const paths = uPlot.paths.stepped?.({align: 1});
   const fills = layers.map(({color}) => ({fill: color, width: 0, paths, points: {show: false}}));
-  const label = (/** @type {number} */ region) => NAMES[region]?.label ?? 'other regions';
-  const plot = chart(
+  return chart(
     {
       series: [{}, ...fills.reverse()],
       scales: {x: {time: false}, y: {range: [0, 100]}},
@@ -74,23 +74,31 @@ function addActivity() {
       `${formatQuantity(bin * step, 's')} to ${formatQuantity((bin + 1) * step, 's')}`,
       ...layers
         .map(
-          ({region, seconds}) =>
-            seconds[bin] > 0.001 * whole && `${formatShare(seconds[bin], whole)} ${label(region)}`,
+          ({label, seconds}) =>
+            seconds[bin] > 0.001 * whole && `${formatShare(seconds[bin], whole)} ${label}`,
         )
         .reverse(),
     ],
   );
+}
+
+function addActivity() {
+  if (sum(numbersOf('timeline_seconds')) === 0) {
+    return;
+  }
+  const layers = activityLayers();
+  const [step] = numbersOf('timeline_step');
   addSection(
     'activity',
     'Activity',
     `Which region the ${locationNoun()}s were in, in steps of ${formatQuantity(step, 's')}. ` +
       'Drag to zoom; double-click to zoom out.',
-    plot,
+    activityChart(layers, step),
     h(
       'div',
       {class: 'legend'},
-      layers.map(({region, color}) =>
-        region === NONE ? h('span', {}, swatch(color), label(region)) : regionButton(region, color),
+      layers.map(({region, label, color}) =>
+        region === NONE ? h('span', {}, swatch(color), label) : regionButton(region, color),
       ),
     ),
   );

@@ -62,3 +62,20 @@ function rampLegend(low, high, colors) {
     h('span', {}, high),
   );
 }
+
+/**
+ * Keeps the lighter regions visible beside the heaviest.
+ * @param {number} level
+ */
+function heighten(level) {
+  return Math.sign(level) * Math.abs(level) ** 0.65;
+}
+
+/**
+ * Colours at even steps from a level up to 1, for rampLegend().
+ * @param {number} from
+ * @param {(level: number) => string} color
+ */
+function heightenedRamp(from, color) {
+  return range(21).map((step) => color(heighten(from + ((1 - from) * step) / 20)));
+}

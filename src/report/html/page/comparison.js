@@ -27,7 +27,7 @@ function comparisonView(widthChoice, limit) {
     `${formatMetric(from)} to ${formatMetric(to)} (${describeChange(from, to)})`;
   return {
     own,
-    color: (node) => changeColor((after[node] - before[node]) / limit),
+    color: (node) => changeColor(heighten((after[node] - before[node]) / limit)),
     value: (node) => describeChange(allBefore[node], allAfter[node]),
     describe: (node) => [
       `Inclusive: ${fromTo(allBefore[node], allAfter[node])}`,
@@ -39,7 +39,8 @@ function comparisonView(widthChoice, limit) {
 
 /** @param {number} level from -1 to 1 */
 function changeColor(level) {
-  return `color-mix(in srgb, var(${level < 0 ? '--less' : '--more'}) ${cssPercent(Math.abs(level))}, var(--rule))`;
+  const color = level < 0 ? 'var(--less)' : 'var(--more)';
+  return `color-mix(in srgb, ${color}  ${cssPercent(Math.abs(level))}, var(--rule))`;
 }
 
 function addComparisonTree() {
@@ -68,7 +69,11 @@ function addComparisonTree() {
       icicle.controls,
     ),
     icicle.elements,
-    rampLegend(formatChange(-limit, unit), formatChange(limit, unit), [-1, 0, 1].map(changeColor)),
+    rampLegend(
+      formatChange(-limit, unit),
+      formatChange(limit, unit),
+      heightenedRamp(-1, changeColor),
+    ),
   );
   follow([width], () => icicle.show(comparisonView(width.value, limit)));
 }

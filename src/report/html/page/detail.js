@@ -16,7 +16,7 @@ function histogram(row) {
       formatNoun(counts[bin], locationNoun()),
       `${edge(bin)} to ${edge(bin + 1)}`,
     ]),
-    axisEnds(edge(0), `median ${formatMetric(row.median)}`, edge(bins)),
+    axisEnds(edge(0), edge(bins)),
   );
 }
 
@@ -94,6 +94,7 @@ function regionSums(row) {
     `${formatMetric(row.exclusive)} exclusive`,
     `${formatMetric(row.inclusive)} inclusive`,
     row.calls > 0 && formatNoun(row.calls, 'call'),
+    RUN.locations > 1 && `median ${formatMetric(row.median)}`,
     RUN.ranks > 1 && `most on rank ${row.max_rank}`,
   ]
     .filter(Boolean)

@@ -66,7 +66,7 @@ function formatQuantity(value, unit) {
     case '%':
       return `${value.toFixed(1)}%`;
     case 'x':
-      return `${value.toFixed(2)}×`;
+      return `${value < 10 ? value.toFixed(2) : formatCount(value)}×`;
     case '':
     case '#':
     case 'count':

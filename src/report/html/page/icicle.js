@@ -16,6 +16,7 @@
  */
 
 const FRAME_HEIGHT = 24;
+const LETTER_WIDTH = 6.6;
 const NARROWEST_FRAME = 0.002;
 const MOST_LEVELS = 40;
 const MOST_LEVELS_ABOVE = 12;
@@ -62,6 +63,7 @@ class Icicle {
   constructor() {
     this.focus = new Choice(TREE.top);
     this.skipped = 0;
+    this.pixels = 0;
     this.search = new Choice('');
     this.status = h('span', {class: 'muted', role: 'status'});
     this.frames = h('div', {class: 'icicle'});
@@ -77,6 +79,7 @@ class Icicle {
     this.marks = [];
 
     follow([this.focus, this.search], () => this.draw());
+    addEventListener('resize', () => this.draw());
     follow([chosenRegion], () => this.markChosen());
     addTooltip(this.frames, ({target}) => {
       const node = Number(/** @type {HTMLElement} */ (target).dataset.node ?? NONE);
@@ -142,7 +145,8 @@ class Icicle {
         `top: ${level * FRAME_HEIGHT}px; left: ${cssPercent(start)}; ` +
         `width: ${cssPercent(share)}; background: ${color}`,
     });
-    const hasRoom = share * innerWidth > 28;
+    const letters = (share * this.pixels) / LETTER_WIDTH;
+    const hasRoom = letters > 4;
     frame.tabIndex = hasRoom ? 0 : -1;
     if (narrow > 0) {
       const count = TREE.children[node].filter((child) => this.widths[child] > 0).length;
@@ -151,7 +155,10 @@ class Icicle {
       frame.addEventListener('click', () => this.zoom(node, count - narrow));
     } else {
       frame.dataset.node = String(node);
-      frame.append(hasRoom ? `${nodeName(node, 'label')} · ${view.value(node)}` : '');
+      const label = hasRoom ? nodeName(node, 'label') : '';
+      // A number that is cut short would be misread.
+      const withValue = hasRoom ? `${label} · ${view.value(node)}` : '';
+      frame.append(withValue.length < letters ? withValue : label);
       frame.addEventListener('click', () => {
         this.zoom(node);
         chosenRegion.set(TREE.region[node]);
@@ -217,6 +224,7 @@ class Icicle {
     if (!view) {
       return;
     }
+    this.pixels = this.frames.clientWidth;
     this.findMatches(view);
     const above = this.callers().map((node, level) =>
       this.frame(view, {node, level, start: 0, share: 1, narrow: 0}),

@@ -57,7 +57,7 @@ function boxPlot({min, q1, median, q3, max, present}) {
     ],
   );
   return addTooltip(plot, () => [
-    `Median ${formatMetric(median)}, of the ${formatNoun(present, locationNoun())} with this region`,
+    `Median ${formatMetric(median)}, of ${formatNoun(present, locationNoun())} that have it`,
     `Half lie from ${formatMetric(q1)} to ${formatMetric(q3)}`,
     `All lie from ${formatMetric(min)} to ${formatMetric(max)}`,
   ]);

@@ -1,7 +1,7 @@
 // What to know in the first minute: facts, caveats, findings and efficiencies.
 
 const EFFICIENCIES = [
-  ['Parallel efficiency', 'The share of time spent outside MPI: the product of the next two'],
+  ['Parallel efficiency', 'Time outside MPI, without start-up and shutdown'],
   ['Load balance', 'Mean over largest time outside MPI'],
   ['Communication efficiency', 'Largest time outside MPI over the run time'],
 ];

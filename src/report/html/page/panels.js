@@ -81,6 +81,49 @@ function chartLines(panel, {places, ofRow}) {
 }
 
 /**
+ * @param {boolean} isLogarithmic
+ * @param {number[]} places along x
+ * @returns {uPlot.Scales}
+ */
+function chartScales(isLogarithmic, places) {
+  const isPositive = places[0] > 0;
+  /** @type {uPlot.Range.MinMax} */
+  const aroundOnePlace = isPositive
+    ? [places[0] / 2, 2 * places[0]]
+    : [places[0] - 1, places[0] + 1];
+  return {
+    x: {
+      time: false,
+      distr: isLogarithmic && isPositive ? UPLOT_LOGARITHMIC : UPLOT_LINEAR,
+      range: (_, min, max) => (places.length > 1 ? [min, max] : aroundOnePlace),
+    },
+    y: isLogarithmic
+      ? {
+          distr: UPLOT_LOGARITHMIC,
+          range: (_, min, max) => (min > 0 ? [min / 1.5, 1.5 * max] : [1, 10]),
+        }
+      : {range: (_, min, max) => [Math.min(0, min), 1.08 * Math.max(0, max) || 1]},
+  };
+}
+
+/**
+ * Powers of ten; over a short range, also their doubles and fivefolds.
+ * @param {uPlot} _plot
+ * @param {number} _axis
+ * @param {number} min
+ * @param {number} max
+ */
+function logarithmicTicks(_plot, _axis, min, max) {
+  const first = Math.floor(Math.log10(min));
+  const decades = Math.ceil(Math.log10(max)) - first;
+  return range(decades + 1)
+    .flatMap((decade) =>
+      (decades > 4 ? [1] : [1, 2, 5]).map((digit) => digit * 10 ** (first + decade)),
+    )
+    .filter((tick) => tick >= min && tick <= max);
+}
+
+/**
  * @param {Row} panel
  * @param {DataColumn} x
  * @param {DataColumn} y
@@ -89,7 +132,6 @@ function lineChart(panel, x, y) {
   const along = chartPlaces(x, panel.series !== '');
   const lines = chartLines(panel, along);
   const isLogarithmic = panel.axes === LOGARITHMIC_AXES;
-  const distr = isLogarithmic ? UPLOT_LOGARITHMIC : UPLOT_LINEAR;
   const stride = Math.ceil(along.places.length / (innerWidth > 700 ? 10 : 4));
   const plot = chart(
     {
@@ -103,15 +145,7 @@ function lineChart(panel, x, y) {
           points: {show: !isReference && along.places.length < 100, size: 7, fill: color},
         })),
       ],
-      scales: {
-        x: {
-          time: false,
-          distr: along.places[0] > 0 ? distr : UPLOT_LINEAR,
-          range: (_, min, max) =>
-            min < max ? [min, max] : [min / 2 - Number(min === 0), 2 * max + Number(max === 0)],
-        },
-        y: isLogarithmic ? {distr} : {range: (_, min, max) => [Math.min(0, min), 1.08 * max || 1]},
-      },
+      scales: chartScales(isLogarithmic, along.places),
       padding: [12, 36, 0, 0],
       axes: [
         {
@@ -123,6 +157,7 @@ function lineChart(panel, x, y) {
         {
           ...chartAxis(y.name.replaceAll('_', ' '), (value) => formatQuantity(value, y.unit)),
           size: 72,
+          ...(isLogarithmic ? {splits: logarithmicTicks, filter: (_, ticks) => ticks} : {}),
         },
       ],
     },

@@ -46,14 +46,6 @@ function heatRows() {
     .sort((a, b) => b.mean - a.mean);
 }
 
-/**
- * Keeps the lighter regions visible beside the heaviest.
- * @param {number} level
- */
-function heighten(level) {
-  return Math.sign(level) * Math.abs(level) ** 0.65;
-}
-
 /** @param {boolean} isDifference */
 function heatMap(isDifference) {
   const rows = heatRows();
@@ -63,6 +55,8 @@ function heatMap(isDifference) {
   // Without a floor, the noise of a balanced run would get the strongest colours.
   const floor = (0.02 * METRICS[chosenMetric.value].total) / RUN.locations;
   const limit = Math.max(floor, largest(shown.flat().map(Math.abs)));
+  const hasRankAxis =
+    RUN.ranks === HEAT_COLUMNS.length && 45 * RUN.ranks < Math.min(innerWidth, 1240);
   const bands = rowsOf('bands').map(({band, name}) => {
     const columns = HEAT_COLUMNS.filter((column) => column.band === band);
     const grid = heatGrid({
@@ -81,13 +75,17 @@ function heatMap(isDifference) {
     return h(
       'div',
       {class: 'heat-band', style: `flex-grow: ${columns.length}`},
-      h('div', {class: 'clip', title: name}, isWide ? name : name.replace(/^Cluster /, '')),
+      h('div', {class: 'clip', title: name}, isWide ? name : name.replace(/^Clusters? /, '')),
       h('div', {style: `height: ${rows.length * HEAT_ROW_HEIGHT}px`}, grid),
+      hasRankAxis &&
+        h(
+          'div',
+          {class: 'heat-axis'},
+          columns.map(({rank}) => h('span', {}, String(rank))),
+        ),
     );
   });
   const {unit} = METRICS[chosenMetric.value];
-  const ramp = (/** @type {number} */ from) =>
-    range(21).map((step) => heatColor(heighten(from + ((1 - from) * step) / 20)));
   return [
     h(
       'div',
@@ -100,8 +98,12 @@ function heatMap(isDifference) {
       bands,
     ),
     isDifference
-      ? rampLegend(formatChange(-limit, unit), formatChange(limit, unit), ramp(-1))
-      : rampLegend(formatMetric(0), formatMetric(limit), ramp(0)),
+      ? rampLegend(
+          formatChange(-limit, unit),
+          formatChange(limit, unit),
+          heightenedRamp(-1, heatColor),
+        )
+      : rampLegend(formatMetric(0), formatMetric(limit), heightenedRamp(0, heatColor)),
   ];
 }
 

@@ -45,10 +45,10 @@ function addWaits() {
   const seconds = sum(idle.map((kind) => kind.seconds));
   const columns = [
     regionColumn('Waiting in'),
-    textColumn('Called from', 'callers', 'text name muted'),
-    textColumn('Kind', 'kind'),
     quantityColumn('Waited', 'seconds', 's'),
+    textColumn('Kind', 'kind'),
     causeColumn(),
+    textColumn('Called from', 'callers', 'text name muted'),
   ];
   addSection(
     'waits',
@@ -89,11 +89,11 @@ function addCriticalPath() {
   };
   const columns = [
     regionColumn(),
-    textColumn('Called from', 'callers', 'text name muted'),
-    share,
     quantityColumn('On the path', 'seconds', 's'),
+    share,
     quantityColumn('Mean', 'mean', 's', 'Of all locations, without their waiting'),
     quantityColumn('Imbalance', 'imbalance', 's', 'What an even spread would save'),
+    textColumn('Called from', 'callers', 'text name muted'),
   ];
   addSection(
     'critical',
