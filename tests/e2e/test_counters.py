@@ -114,9 +114,13 @@ class PerfStat(CounterCase):
         done = self.rankfold("show", self.write("stat", text[text.index("<"):]), status=1)
         self.assertIn("at least one counted event", done.stderr)
 
+    def test_another_table_is_not_taken_for_counts(self):
+        done = self.rankfold("show", self.write("flat.csv", "0,,main,4,12.50,1\n"), status=1)
+        self.assertIn("not a known kind", done.stderr)
+
     def test_cpus_become_threads(self):
         summary = self.summarize(self.write(
-            "stat", "CPU0,5,,faults,99,100.00,,\nCPU1,7,,faults,99,100.00,,\n"))
+            "stat", "CPU0,5,,faults,990000,100.00,,\nCPU1,7,,faults,990000,100.00,,\n"))
         self.assertEqual(of_program(summary, thread=1), {"faults": 7})
         self.assertEqual(metadata(summary, "counted_on"), {-1: "CPU0", 1: "CPU1"})
 

@@ -119,7 +119,7 @@ bool rf_parse_stat_csv(rf_span text, rf_stat_line *line)
 
         *line = (rf_stat_line){.interval_end = NAN};
         if (end > 0 && parse_fields(&fields, end, line)) {
-            return true;
+            return rf_parse_real(fields.items[end], &line->running_time);
         }
     }
     return false;

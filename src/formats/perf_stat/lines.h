@@ -10,6 +10,7 @@ typedef struct {
     double value;        /* NaN if the event was not counted */
     rf_span unit;
     rf_span event;
+    double running_time; /* in ns; of CSV only */
 } rf_stat_line;
 
 /* With any separator. A decimal comma is told from a separating one. */

@@ -37,19 +37,25 @@ static bool is_intervals_heading(rf_span line)
            rf_span_find(line, " counts ") && rf_span_ends_with(line, " events");
 }
 
+/* Other tables of numbers look alike, but seldom have such units and running times as well. */
+static bool is_surely_csv(rf_span text)
+{
+    enum { SHORTEST_RUN_NS = 10000 };
+    rf_stat_line line;
+
+    return rf_parse_stat_csv(text, &line) &&
+           (isnan(line.value) || line.running_time >= SHORTEST_RUN_NS) &&
+           (line.unit.length == 0 || rf_span_is(line.unit, "msec") || rf_span_is(line.unit, "ns") ||
+            rf_span_is(line.unit, "Joules"));
+}
+
 static bool recognises(rf_span text)
 {
-    rf_stat_line ignored;
-
     if (rf_span_find(text, HEADING) || rf_span_find(text, "\"counter-value\" :")) {
         return true;
     }
     for (rf_span line; rf_span_next_line(&text, &line);) {
-        /* Other tables of numbers look alike, but seldom have an empty or a known unit. */
-        if (is_intervals_heading(rf_span_trim(line)) ||
-            (rf_parse_stat_csv(line, &ignored) &&
-             (ignored.unit.length == 0 || rf_span_is(ignored.unit, "msec") ||
-              rf_span_is(ignored.unit, "ns") || rf_span_is(ignored.unit, "Joules")))) {
+        if (is_intervals_heading(rf_span_trim(line)) || is_surely_csv(line)) {
             return true;
         }
     }
