@@ -27,6 +27,10 @@ typedef struct {
     rf_slow_ranks overall; /* by all their useful time */
     bool is_host_slow;     /* in more than one region */
 
+    /* The first findings are on slow ranks, and later ones leave out what these explain. */
+    rf_ranges named[REGIONS_EXAMINED + 1];
+    size_t named_count;
+
     rf_finding *findings;
     size_t count;
     size_t capacity;
@@ -57,12 +61,19 @@ static bool is_computation(const finder *self, uint32_t region)
            rf_call_role_of(region_of(self, region)) == RF_CALL_NOT_MPI;
 }
 
+/* A long name loses its parameters first. */
 static void print_region(const finder *self, uint32_t region, rf_buffer *out)
 {
     rf_span name = rf_span_of(region_of(self, region)->name);
+    const char *parameters = strchr(name.start, '(');
     size_t shown = rf_utf8_offset(name, NAME_WIDTH);
 
-    rf_buffer_print(out, "%.*s%s", (int)shown, name.start, shown < name.length ? "..." : "");
+    if (shown < name.length && parameters && parameters > name.start &&
+        parameters < name.start + shown) {
+        rf_buffer_print(out, "%.*s(...)", (int)(parameters - name.start), name.start);
+    } else {
+        rf_buffer_print(out, "%.*s%s", (int)shown, name.start, shown < name.length ? "..." : "");
+    }
 }
 
 /* With the nearest caller that is the program's own. */
@@ -170,6 +181,11 @@ static void add_slow_ranks(finder *self, const rf_slow_ranks *slow, uint32_t reg
         rf_buffer_append_text(&text, " (the others next to none)");
     }
     print_victims(self, slow, &text);
+    for (size_t i = 0; i < slow->ranks.count; i++) {
+        rf_ranges_add(&self->named[self->named_count], slow->ranks.items[i].first,
+                      slow->ranks.items[i].last);
+    }
+    self->named_count++;
     add(self,
         (rf_finding){blames_hosts(slow) ? "slow_host" : kind, NULL, gain, region,
                      slowest_rank(self, slow)},
@@ -253,20 +269,31 @@ static void examine_ranks(finder *self)
     }
 }
 
-/* Of the findings on slow ranks. */
-static bool has_named(const finder *self, size_t count, uint32_t region, int32_t rank)
+static bool has_named(const finder *self, uint32_t region)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (self->findings[i].rank == rank ||
-            (region != RF_NONE && self->findings[i].region == region)) {
+    for (size_t i = 0; i < self->named_count; i++) {
+        if (self->findings[i].region == region) {
             return true;
         }
     }
     return false;
 }
 
+/* Ranks that were named together with its largest cause are taken to have caused as much. */
+static double explained_part(const finder *self, const rf_wait_site *site)
+{
+    size_t culprits = 0;
+
+    for (size_t i = 0; i < self->named_count; i++) {
+        if (rf_ranges_contain(&self->named[i], site->cause.rank)) {
+            culprits = RF_MAX(culprits, rf_ranges_size(&self->named[i]));
+        }
+    }
+    return fmin((double)culprits * site->cause_seconds, site->seconds);
+}
+
 /* Ranks that take turns at being late have equal totals, so only the critical path shows them. */
-static void examine_critical_path(finder *self, size_t named_count)
+static void examine_critical_path(finder *self)
 {
     const rf_diagnosis *diagnosis = &self->summary->diagnosis;
     double idle = rf_diagnosis_idle_seconds(diagnosis) / (double)self->workers->count;
@@ -283,7 +310,7 @@ static void examine_critical_path(finder *self, size_t named_count)
         rf_buffer text = {0};
 
         if (matters(self, gain, LEAST_WAIT_SHARE) && part->seconds >= LEAST_RATIO * mean &&
-            is_computation(self, region) && !has_named(self, named_count, region, -1)) {
+            is_computation(self, region) && !has_named(self, region)) {
             rf_buffer_append_text(&text, "The critical path spends ");
             rf_buffer_print(&text, "%s in ", rf_label_seconds(part->seconds).text);
             print_call(self, part->node, &text);
@@ -294,14 +321,13 @@ static void examine_critical_path(finder *self, size_t named_count)
     }
 }
 
-static void examine_waits(finder *self, size_t named_count)
+static void examine_waits(finder *self)
 {
     const rf_diagnosis *diagnosis = &self->summary->diagnosis;
 
     for (size_t i = 0; i < diagnosis->site_count; i++) {
         const rf_wait_site *site = &diagnosis->sites[i];
-        double explained =
-            has_named(self, named_count, RF_NONE, site->cause.rank) ? site->cause_seconds : 0;
+        double explained = explained_part(self, site);
         double gain = (site->seconds - explained) / (double)self->summary->census.rank_count;
         int32_t rank = site->cause_seconds > site->seconds / 2 ? site->cause.rank : -1;
         rf_buffer text = {0};
@@ -324,40 +350,52 @@ static void examine_waits(finder *self, size_t named_count)
     }
 }
 
-/* Of those that count towards the run time, or RF_NONE. */
-static uint32_t heaviest_mpi_region(const finder *self)
+/*
+ * The MPI region with most time, or RF_NONE, and the sum of all. Once a slow rank is known, time in
+ * barriers is put down to it.
+ */
+static uint32_t sum_mpi_regions(const finder *self, double *seconds)
 {
-    uint32_t *order = rf_summary_heaviest(self->summary, 0);
-    uint32_t found = RF_NONE;
+    uint32_t heaviest = RF_NONE;
+    double most = 0;
 
-    for (size_t i = self->summary->profile.regions.count; i-- > 0;) {
-        rf_call_role role = rf_call_role_of(region_of(self, order[i]));
+    for (uint32_t region = 0; region < self->summary->profile.regions.count; region++) {
+        rf_call_role role = rf_call_role_of(region_of(self, region));
+        double sum = rf_exclusive_of(&self->summary->regions, region, 0)->sum;
 
-        if (role != RF_CALL_NOT_MPI && role != RF_CALL_INIT && role != RF_CALL_FINALIZE) {
-            found = order[i];
+        if (role != RF_CALL_NOT_MPI && role != RF_CALL_INIT && role != RF_CALL_FINALIZE &&
+            (role != RF_CALL_BARRIER || self->named_count == 0) && sum > 0) {
+            *seconds += sum;
+            heaviest = sum > most ? region : heaviest;
+            most = fmax(most, sum);
         }
     }
-    free(order);
-    return found;
+    return heaviest;
 }
 
-/* MPI time that neither the balance of the load nor any wait that was found accounts for. */
+/* MPI time that neither the slow ranks nor the waits that were found account for. */
 static void examine_communication(finder *self)
 {
     const rf_diagnosis *diagnosis = &self->summary->diagnosis;
     const rf_efficiency *efficiency = &diagnosis->efficiency;
+    double ranks = (double)self->workers->count;
     double idle =
-        (rf_diagnosis_idle_seconds(diagnosis) - diagnosis->wait_seconds[RF_WAIT_AT_FINALIZE]) /
-        (double)self->workers->count;
-    double spare = efficiency->runtime - efficiency->useful_max;
-    double gain = fmin(spare, efficiency->runtime - efficiency->useful_mean - idle);
-    uint32_t region = heaviest_mpi_region(self);
+        rf_diagnosis_idle_seconds(diagnosis) - diagnosis->wait_seconds[RF_WAIT_AT_FINALIZE];
+    double gains = 0;
+    double in_mpi = 0;
+    uint32_t region = sum_mpi_regions(self, &in_mpi);
+
+    for (size_t i = 0; i < self->named_count; i++) {
+        gains += self->findings[i].seconds;
+    }
+    double explained = fmax(self->overall.excess, fmax(gains, idle / ranks));
+    double gain = fmin(efficiency->runtime - efficiency->useful_mean - explained, in_mpi / ranks);
     rf_buffer text = {0};
 
     if (efficiency->is_known && region != RF_NONE && matters(self, gain, LEAST_MPI_SHARE)) {
         rf_buffer_print(&text,
-                        "Even the busiest rank computes for only %.0f%% of the run; the MPI call "
-                        "that takes longest is ",
+                        "Even the busiest rank computes for only %.0f%% of the run; ranks "
+                        "communicate longest in ",
                         100 * efficiency->communication);
         print_region(self, region, &text);
         add(self, (rf_finding){"communication", NULL, gain, region, -1}, &text);
@@ -377,16 +415,15 @@ void rf_make_findings(const rf_comm *comm, rf_summary *summary, const rf_workers
     bool can_compare = workers->count > 1; /* ranks that were cut ran for different times */
     finder self = {comm, summary, workers,
                    can_compare ? workers->runtime : summary->census.elapsed};
-    size_t named_count = 0;
 
     if (can_compare) {
         self.overall = rf_find_slow_ranks(&summary->census, workers, workers->useful);
         examine_ranks(&self);
-        named_count = self.count;
-        examine_critical_path(&self, named_count);
+
+        examine_critical_path(&self);
         examine_communication(&self);
     }
-    examine_waits(&self, named_count);
+    examine_waits(&self);
     rf_sort(self.findings, self.count, sizeof *self.findings, compare_findings);
     while (self.count > (rf_comm_is_first(comm) ? RF_MOST_FINDINGS : 0)) {
         free(self.findings[--self.count].text);
@@ -394,4 +431,7 @@ void rf_make_findings(const rf_comm *comm, rf_summary *summary, const rf_workers
     summary->diagnosis.findings = self.findings;
     summary->diagnosis.finding_count = self.count;
     rf_ranges_release(&self.overall.ranks);
+    for (size_t i = 0; i < self.named_count; i++) {
+        rf_ranges_release(&self.named[i]);
+    }
 }
