@@ -3,26 +3,29 @@
 #include "base/memory.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
-rf_paged rf_paged_create(size_t item_bytes, unsigned page_bits, size_t memory_bytes)
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
+rf_paged rf_paged_create(size_t item_bytes, unsigned page_bits, size_t kept_bytes,
+                         size_t cache_bytes)
 {
-    size_t most_residents = RF_MAX(memory_bytes / (item_bytes << page_bits), 1);
+    size_t cached_pages = RF_MAX(cache_bytes / (item_bytes << page_bits), 1);
 
     return (rf_paged){
         .item_bytes = item_bytes,
         .page_bits = page_bits,
-        .residents = rf_allocate(most_residents, sizeof(size_t)),
-        .most_residents = most_residents,
+        .kept_pages = kept_bytes / (item_bytes << page_bits),
+        .cached = rf_allocate(cached_pages, sizeof(size_t)),
+        .cached_pages = cached_pages,
     };
 }
 
 void rf_paged_release(rf_paged *array)
 {
-    for (size_t page = 0; page < array->page_count; page++) {
-        free(array->pages[page].items);
-    }
+    free(array->memory);
     free(array->pages);
-    free(array->residents);
+    free(array->cached);
     rf_file_close(&array->file);
     *array = (rf_paged){0};
 }
@@ -40,16 +43,30 @@ static size_t page_bytes(const rf_paged *array)
     return array->item_bytes << array->page_bits;
 }
 
-/* Returns the memory that the page had. */
-static char *evict(rf_paged *array, size_t number)
+static uint64_t place_in_file(const rf_paged *array, size_t page)
+{
+    return (page - array->kept_pages) * page_bytes(array);
+}
+
+/* Only what is used becomes resident. Past the start, huge pages spare most of the page faults. */
+static void allocate_memory(rf_paged *array)
+{
+    size_t bytes = (array->kept_pages + array->cached_pages) * page_bytes(array);
+
+    array->memory = rf_allocate_pages(bytes);
+    if (bytes > HUGE_PAGE_BYTES) {
+        madvise(array->memory + HUGE_PAGE_BYTES, bytes - HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    }
+}
+
+static void evict(rf_paged *array, size_t number)
 {
     rf_page *page = &array->pages[number];
-    char *items = page->items;
 
     if (page->is_changed) {
         page->is_stored = array->fault.status == RF_OK &&
                           (array->file.path || rf_file_open_scratch(&array->file, &array->fault)) &&
-                          rf_file_write(&array->file, number * page_bytes(array), items,
+                          rf_file_write(&array->file, place_in_file(array, number), page->items,
                                         page_bytes(array), &array->fault);
     }
     if (number == array->page_count - 1) {
@@ -58,25 +75,29 @@ static char *evict(rf_paged *array, size_t number)
     }
     page->items = NULL;
     page->is_changed = false;
-    return items;
 }
 
 static void give_memory(rf_paged *array, size_t page)
 {
-    size_t *resident = &array->residents[array->loads % array->most_residents];
+    size_t frame = page;
 
-    array->pages[page].items = array->loads < array->most_residents
-                                   ? rf_allocate_zeroed(page_bytes(array), 1)
-                                   : evict(array, *resident);
-    *resident = page;
-    array->loads++;
+    if (page >= array->kept_pages) {
+        size_t slot = array->loads % array->cached_pages;
+
+        if (array->loads++ >= array->cached_pages) {
+            evict(array, array->cached[slot]);
+        }
+        array->cached[slot] = page;
+        frame = array->kept_pages + slot;
+    }
+    array->pages[page].items = array->memory + frame * page_bytes(array);
 }
 
 void rf_paged_load(rf_paged *array, size_t page)
 {
     give_memory(array, page);
     if (!array->pages[page].is_stored || array->fault.status != RF_OK ||
-        !rf_file_read(&array->file, page * page_bytes(array), array->pages[page].items,
+        !rf_file_read(&array->file, place_in_file(array, page), array->pages[page].items,
                       page_bytes(array), &array->fault)) {
         memset(array->pages[page].items, 0, page_bytes(array));
     }
@@ -86,6 +107,9 @@ void rf_paged_make_room(rf_paged *array)
 {
     size_t page = array->count >> array->page_bits;
 
+    if (!array->memory) {
+        allocate_memory(array);
+    }
     if (page == array->page_count) {
         RF_RESERVE(array->pages, array->page_capacity, page + 1);
         array->pages[array->page_count++] = (rf_page){0};

@@ -24,16 +24,22 @@ typedef struct {
     char *room; /* for appending: what is left of the last page, while that stays in memory */
     char *room_end;
 
-    size_t *residents; /* a ring of the pages in memory, which leave in the order they came */
-    size_t most_residents;
+    char *memory;
+    size_t kept_pages; /* the first ones, which never leave memory */
+    size_t *cached;    /* a ring of the others that are there, which leave in the order they came */
+    size_t cached_pages;
     uint64_t loads;
 
     rf_file file;
     rf_error fault;
 } rf_paged;
 
-/* A page has 2^page_bits items. Neither memory nor a file is taken until it is needed. */
-rf_paged rf_paged_create(size_t item_bytes, unsigned page_bits, size_t memory_bytes);
+/*
+ * A page has 2^page_bits items. The first `kept_bytes` stay in memory, and the rest take turns in
+ * `cache_bytes`. Neither memory nor a file is taken until it is needed.
+ */
+rf_paged rf_paged_create(size_t item_bytes, unsigned page_bits, size_t kept_bytes,
+                         size_t cache_bytes);
 void rf_paged_release(rf_paged *array);
 
 /* False, with the first fault, if there was one. */

@@ -21,7 +21,8 @@ typedef struct {
     double imbalance; /* seconds - mean, or 0 */
 } rf_critical_node;
 
-/* POP's efficiencies, from 0 to 1, of each rank's first thread, without MPI_Init and MPI_Finalize. */
+/* POP's efficiencies, from 0 to 1, of each rank's first thread, without MPI_Init and MPI_Finalize.
+ */
 typedef struct {
     bool is_known; /* false for a run without time or without MPI calls */
     double load_balance;
@@ -33,11 +34,12 @@ typedef struct {
 } rf_efficiency;
 
 typedef struct {
-    const char *kind; /* static: imbalance, slow_host, slow_rank, critical_path, wait, communication */
-    char *text;       /* a sentence; it quotes names from the input, so escape it */
-    double seconds;   /* of run time that could be gained */
-    uint32_t region;  /* or RF_NONE */
-    int32_t rank;     /* the most to blame, or -1 */
+    const char
+        *kind;  /* static: imbalance, slow_host, slow_rank, critical_path, wait, communication */
+    char *text; /* a sentence; it quotes names from the input, so escape it */
+    double seconds;  /* of run time that could be gained */
+    uint32_t region; /* or RF_NONE */
+    int32_t rank;    /* the most to blame, or -1 */
 } rf_finding;
 
 /* All zeros is an empty diagnosis. */

@@ -13,7 +13,7 @@ static size_t random_below(uint64_t *seed, size_t limit)
 
 START_TEST(a_paged_array_behaves_like_a_plain_one)
 {
-    rf_paged array = rf_paged_create(sizeof(size_t), 3, 24 * sizeof(size_t));
+    rf_paged array = rf_paged_create(sizeof(size_t), 3, 16 * sizeof(size_t), 24 * sizeof(size_t));
     size_t plain[ITEM_COUNT];
     uint64_t seed = 1;
     rf_error error;
@@ -43,7 +43,7 @@ START_TEST(ledger_lines_of_every_form_read_back)
         {5, UINT32_MAX + UINT64_C(1)},
         {(1 << 30) - 1, UINT64_MAX},
     };
-    rf_paged ledger = rf_paged_create(sizeof(uint32_t), 1, 1000);
+    rf_paged ledger = rf_paged_create(sizeof(uint32_t), 1, 1000, 0);
     uint64_t at = 0;
 
     for (size_t i = 0; i < RF_COUNT_OF(lines); i++) {

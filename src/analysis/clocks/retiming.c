@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-enum { KNOT_PAGE_BITS = 9, KNOT_MEMORY = 16 << 20 };
+enum { KNOT_PAGE_BITS = 9, KNOT_MEMORY = 8 << 20 };
 
 typedef struct {
     rf_clock clock;
@@ -135,7 +135,7 @@ rf_retiming *rf_retime_trace(rf_trace *trace)
     *retiming = (rf_retiming){
         .own_first = trace->own_first,
         .own_count = trace->own_end - trace->own_first,
-        .knots = rf_paged_create(sizeof(rf_knot), KNOT_PAGE_BITS, KNOT_MEMORY),
+        .knots = rf_paged_create(sizeof(rf_knot), KNOT_PAGE_BITS, 0, KNOT_MEMORY),
     };
     rf_trace_wrap(trace, retiming, read_retimed, close_retimed);
     return retiming;

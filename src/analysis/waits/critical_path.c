@@ -8,6 +8,8 @@
 #include "analysis/waits/tally.h"
 #include "base/memory.h"
 
+enum { STRETCHES_PER_SUM = 1 << 16 };
+
 /* At the enter of an entry's call; or, with the index after the last, at the location's end. */
 typedef struct {
     uint32_t location; /* RF_NONE once the path has reached the start */
@@ -21,8 +23,17 @@ typedef struct {
     uint64_t removed;
 } share;
 
+/* Words of the ledger that lie on the path. */
+typedef struct {
+    uint32_t location;
+    uint64_t first;
+    uint64_t end;
+} stretch;
+
 typedef struct {
     rf_journal *journal;
+    stretch *stretches; /* are added up later, when the other processes need not wait for it */
+    size_t stretch_count;
     uint32_t *lowest; /* by own location: the path never returns above it, whatever the clocks */
     share *shares;
     size_t share_count;
@@ -43,13 +54,25 @@ static share *share_of(walker *self, uint32_t location, uint32_t node)
     return &self->shares[id];
 }
 
+static void sum_stretches(walker *self)
+{
+    while (self->stretch_count > 0) {
+        stretch part = self->stretches[--self->stretch_count];
+
+        while (part.first < part.end) {
+            rf_ledger_line line = rf_ledger_next(&self->journal->ledger, &part.first);
+
+            share_of(self, part.location, line.node)->added += line.ticks;
+        }
+    }
+}
+
 static void add_ledger(walker *self, uint32_t location, uint64_t first, uint64_t end)
 {
-    while (first < end) {
-        rf_ledger_line line = rf_ledger_next(&self->journal->ledger, &first);
-
-        share_of(self, location, line.node)->added += line.ticks;
+    if (self->stretch_count == STRETCHES_PER_SUM) {
+        sum_stretches(self);
     }
+    self->stretches[self->stretch_count++] = (stretch){location, first, end};
 }
 
 /* The first entry of the call that has the one at `index`. */
@@ -168,7 +191,11 @@ static void store_shares(const walker *self, rf_location *locations)
 void rf_find_critical_path(rf_journal *journal, rf_location *locations)
 {
     const rf_trace *trace = journal->trace;
-    walker self = {journal, rf_allocate_ids(trace->own_end - trace->own_first)};
+    walker self = {
+        .journal = journal,
+        .stretches = rf_allocate(STRETCHES_PER_SUM, sizeof(stretch)),
+        .lowest = rf_allocate_ids(trace->own_end - trace->own_first),
+    };
 
     for (position at = find_end(journal); at.location != RF_NONE;) {
         size_t holder = rf_journal_owner(journal, at.location);
@@ -178,7 +205,9 @@ void rf_find_critical_path(rf_journal *journal, rf_location *locations)
         }
         rf_comm_broadcast(journal->comm, holder, &at, sizeof at);
     }
+    sum_stretches(&self);
     store_shares(&self, locations);
+    free(self.stretches);
     free(self.lowest);
     free(self.shares);
     rf_map_release(&self.by_location_and_node);

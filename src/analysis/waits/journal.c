@@ -3,27 +3,41 @@
 #include "base/memory.h"
 #include "parallel/share.h"
 
-/* Matching goes through all own locations side by side, and needs a few pages for each. */
 enum {
-    ENTRY_PAGE_BITS = 8,
-    ENTRY_MEMORY = 24 << 20,
-    ENTRY_MEMORY_PER_LOCATION = 48 << 10,
+    ENTRY_MEMORY = 32 << 20,
+    MOST_ENTRY_PAGE_BITS = 9,
+    LEAST_ENTRY_PAGE_BITS = 5,
+    LEDGER_MEMORY = 8 << 20,
     LEDGER_PAGE_BITS = 14,
-    LEDGER_MEMORY = 4 << 20,
+    LEAST_CACHE = 2 << 20,
 };
+
+/* Matching goes through all own locations side by side, and needs two pages for each. */
+static rf_paged create_entries(size_t location_count)
+{
+    size_t row_bytes = 2 * location_count * sizeof(rf_entry);
+    unsigned bits = MOST_ENTRY_PAGE_BITS;
+
+    while (bits > LEAST_ENTRY_PAGE_BITS && row_bytes << bits > ENTRY_MEMORY / 2) {
+        bits--;
+    }
+    size_t cache = RF_MAX(row_bytes << bits, LEAST_CACHE);
+
+    return rf_paged_create(sizeof(rf_entry), bits, ENTRY_MEMORY - RF_MIN(cache, ENTRY_MEMORY),
+                           cache);
+}
 
 rf_journal rf_journal_create(const rf_comm *comm, const rf_trace *trace)
 {
     size_t own_count = trace->own_end - trace->own_first;
-    size_t entry_memory = RF_MAX(ENTRY_MEMORY, own_count * ENTRY_MEMORY_PER_LOCATION);
 
     return (rf_journal){
         .comm = comm,
         .trace = trace,
         .bounds = rf_comm_offsets(comm, own_count),
         .chapters = rf_allocate_zeroed(own_count, sizeof(rf_chapter)),
-        .entries = rf_paged_create(sizeof(rf_entry), ENTRY_PAGE_BITS, entry_memory),
-        .ledger = rf_paged_create(sizeof(uint32_t), LEDGER_PAGE_BITS, LEDGER_MEMORY),
+        .entries = create_entries(own_count),
+        .ledger = rf_paged_create(sizeof(uint32_t), LEDGER_PAGE_BITS, LEDGER_MEMORY, LEAST_CACHE),
     };
 }
 

@@ -12,7 +12,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 
-enum { SAMPLES_PER_SLICE = 32, LOCATIONS_PER_FURTHER_SAMPLE = 4, NOTES_PER_FLUSH = 1 << 15 };
+enum { SAMPLES_PER_SLICE = 16, LOCATIONS_PER_FURTHER_SAMPLE = 4, NOTES_PER_FLUSH = 1 << 15 };
 
 /* Guessed collectives have made-up communicators, numbered on from the trace's. */
 enum { FINALIZE_GROUP, GUESSED_GROUP };

@@ -1,6 +1,6 @@
 #include "analysis/waits/notes.h"
 
-enum { POOL_PAGE_BITS = 8, POOL_MEMORY = 12 << 20 };
+enum { POOL_PAGE_BITS = 8, POOL_MEMORY = 8 << 20 };
 
 void rf_post_answer(const rf_journal *journal, rf_mailbag *bag, const rf_match_note *note,
                     const rf_match_note *partner, uint64_t first_end)
@@ -14,7 +14,7 @@ void rf_post_answer(const rf_journal *journal, rf_mailbag *bag, const rf_match_n
 rf_queues rf_queues_create(void)
 {
     return (rf_queues){
-        .pool = rf_paged_create(sizeof(rf_match_note), POOL_PAGE_BITS, POOL_MEMORY),
+        .pool = rf_paged_create(sizeof(rf_match_note), POOL_PAGE_BITS, 0, POOL_MEMORY),
         .unused = RF_NONE,
     };
 }
