@@ -37,16 +37,27 @@ list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
 if(NOT RANKFOLD_WITH_OTF2)
     list(FILTER library_sources EXCLUDE REGEX "/src/formats/otf2/[^/]*$")
 endif()
+# The program and the tests use all of it; the shared library below exports only the public API.
 add_library(rankfold_library STATIC ${library_sources})
-set_target_properties(rankfold_library PROPERTIES OUTPUT_NAME rankfold)
+set_target_properties(rankfold_library PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(rankfold_library PRIVATE -fno-semantic-interposition)
 target_include_directories(rankfold_library PUBLIC include src)
 target_compile_definitions(rankfold_library PUBLIC RANKFOLD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(rankfold_library PUBLIC rankfold_dependencies)
 include(cmake/Assets.cmake)
 
+add_library(rankfold_shared SHARED src/pipeline/api.c)
+set_target_properties(rankfold_shared PROPERTIES OUTPUT_NAME rankfold EXPORT_NAME rankfold
+                      VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_link_libraries(rankfold_shared PRIVATE rankfold_library)
+target_link_options(rankfold_shared PRIVATE
+                    LINKER:--version-script=${PROJECT_SOURCE_DIR}/packaging/exports.map)
+
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(rankfold ${program_sources})
 target_link_libraries(rankfold PRIVATE rankfold_library)
+
+include(cmake/Install.cmake)
 
 if(RANKFOLD_BUILD_BENCHMARKS)
     add_subdirectory(benchmarks)

@@ -16,7 +16,7 @@ python_files=()
 for file in "${files[@]}"; do
     case "$file:$(head -n 1 "$file" | tr -d '\0')" in
     *.[ch]:*) c_files+=("$file") ;;
-    *.sh:* | *:'#!'*bash | *:'#!/bin/sh') shell_files+=("$file") ;;
+    *.sh:* | *.bash:* | *:'#!'*bash | *:'#!/bin/sh') shell_files+=("$file") ;;
     *.py:* | *:'#!'*python3) python_files+=("$file") ;;
     esac
 done

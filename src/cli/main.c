@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/console.h"
 #include "cli/help.h"
+#include "cli/manual.h"
 #include "cli/tagged.h"
 #include "parallel/launch.h"
 #include "rankfold/rankfold.h"
@@ -104,6 +105,10 @@ int main(int argc, char **argv)
     if (argc < 2) {
         rf_print_overview(rf_commands, stderr);
         return RF_WRONG_USAGE;
+    }
+    if (strcmp(argv[1], "--manual") == 0) {
+        rf_print_manual(rf_commands, stdout);
+        return RF_OK;
     }
     bool wants_help = is_any_of(argv[1], "--help", "-h", "help");
 

@@ -1,0 +1,37 @@
+"""Spack recipe. Copy this folder into a repository's packages/, then in rankfold's source run
+`spack dev-build rankfold@0.1.0`."""
+from spack.package import CMakePackage, depends_on, license, variant, version
+
+
+class Rankfold(CMakePackage):
+    """Parallel analysis of per-rank profiles and traces."""
+
+    has_code = False  # no download: it is built from a checkout
+
+    license("BSD-3-Clause")
+
+    version("0.1.0")
+
+    variant("otf2", default=True, description="Read and write OTF2 traces")
+    variant("libdeflate", default=True, description="Compress faster than zlib does")
+
+    depends_on("c", type="build")
+    depends_on("cmake@3.20:", type="build")
+    depends_on("pkgconfig", type="build")
+    depends_on("mpi")
+    depends_on("hdf5@1.10.3: +hl")
+    depends_on("otf2@3:", when="+otf2")
+    depends_on("libdeflate", when="+libdeflate")
+    depends_on("expat")
+    depends_on("jansson")
+    depends_on("libarchive")
+    depends_on("libyaml")
+    depends_on("openssl")
+    depends_on("xxhash@0.8:")
+    depends_on("zlib-api")
+
+    def cmake_args(self) -> list[str]:
+        return [
+            self.define_from_variant("RANKFOLD_WITH_OTF2", "otf2"),
+            self.define_from_variant("RANKFOLD_WITH_LIBDEFLATE", "libdeflate"),
+        ]
