@@ -47,6 +47,17 @@ fi
 
 echo "Installing ${missing[*]}" >&2
 "${as_root[@]}" apt-get update -qq || true
-if ! "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null; then
+
+# One package that this release lacks, as Ubuntu does linux-perf, must not keep out the rest.
+available=()
+for package in "${missing[@]}"; do
+    if [[ $(LC_ALL=C apt-cache policy "$package") == *"Candidate: "[0-9]* ]]; then
+        available+=("$package")
+    fi
+done
+if ! "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${available[@]}" >/dev/null; then
     explain "apt-get failed."
+elif ((${#available[@]} < ${#missing[@]})); then
+    mapfile -t missing < <(printf '%s\n' "${missing[@]}" | grep -vxFf <(printf '%s\n' "${available[@]}"))
+    explain "This system does not offer every package."
 fi

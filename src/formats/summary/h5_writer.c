@@ -150,6 +150,7 @@ static void store_chunks(rf_h5_writer *writer, const layout *shape, size_t plane
     hsize_t start[3] = {plane, 0, 0};
 
     if (last_axis == 2) {
+        assert(shape->lengths[1] > 0);
         start[0] = plane / shape->lengths[1];
         start[1] = plane % shape->lengths[1];
     }
