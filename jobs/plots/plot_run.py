@@ -13,7 +13,7 @@ REGIONS_SHOWN = 12
 LAYERS_SHOWN = 7
 
 # These rows of /waits are parts of others, or no waiting at all.
-NOT_IDLE = "critical_path|wrong_?order|_wo$|completion"
+NOT_IDLE = ["critical_path", "mpi_latesender_wo", "mpi_barrier_completion", "mpi_nxn_completion"]
 
 
 def heaviest_regions(path: Path, metric: str | None) -> pd.DataFrame:

@@ -76,6 +76,7 @@ pageTest('the icicle zooms, searches and shows a cluster', demo, async (page) =>
 
   const cluster = show(DEMO, '--view', 'clusters')[1];
   await page.getByLabel('Cluster', {exact: true}).selectOption({index: 2});
+  await frame(page, 'compute_stencil').click();
   assertShows(
     await frameValue(page, 'compute_stencil'),
     named(show(DEMO, '--view', 'tree', '--ranks', cluster.ranks), 'compute_stencil').inclusive,

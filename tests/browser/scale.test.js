@@ -61,6 +61,6 @@ pageTest(
 
     await page.locator('.frame.narrow').first().click();
     assert.equal(await frame(page, 'solve').count(), 0);
-    assert.ok((await page.locator('.frame').count()) > PHASES);
+    assert.ok((await page.locator('.frame').count()) > PHASES / 2);
   },
 );

@@ -52,7 +52,9 @@ pageTest(
   'waits, the critical path and the activity are those of the summary',
   () => ['report', WAITS],
   async (page) => {
-    const waits = show(WAITS, '--view', 'waits').filter((row) => row.additive);
+    const waits = show(WAITS, '--view', 'waits').filter(
+      (row) => row.additive && !row.kind.endsWith('completion'),
+    );
     const shownWaits = await readTable(page, '#waits');
     assert.equal(shownWaits.length, waits.length);
     shownWaits.forEach((row, at) => {

@@ -56,7 +56,8 @@ class Plots(Case):
         summary = self.summarize(DEMO)
         self.run_tool(sys.executable, "-B", PLOTS / "plot_run.py", summary.path, "figures")
         self.assert_figures(["spread", "heat-map", "messages", "activity", "waits"])
-        idle = [row for row in self.show(summary.path, "--view", "waits") if row["additive"]]
+        idle = [row for row in self.show(summary.path, "--view", "waits")
+                if row["additive"] and "completion" not in row["kind"]]
         self.assertAlmostEqual(plot_run.waiting_by_rank(summary.path).values.sum(),
                                sum(row["seconds"] for row in idle))
         self.assertAlmostEqual(loading.load_timeline(summary.path).sum(axis=1).max(), 8)

@@ -129,6 +129,12 @@ class Report(Case):
         self.assertLess(flame["c"][2], flame["main"][2])
         self.assertGreater(icicle["c"][2], icicle["main"][2])
 
+    def test_a_very_deep_flame_graph_is_cut(self):
+        stacks = self.folded("deep.folded", {";".join(f"f{i}" for i in range(5000)): 7})
+        self.rankfold("report", stacks, "-o", "flame.svg")
+        self.assertEqual(read_boxes(self.tmp / "flame.svg")["f999"][0], "7, 100.00%")
+        self.assertIn("4,000 call paths too narrow or deep", (self.tmp / "flame.svg").read_text())
+
     def test_caveats_reach_the_svg(self):
         self.rankfold("report", FIXTURES / "profile-callpath-depth2-8r", "-o", "flame.svg")
         self.assertIn("The call tree is estimated", (self.tmp / "flame.svg").read_text())

@@ -1,6 +1,6 @@
 /*
  * The parts of a run's report. All are collective; only the first process's page is whole.
- * Each holds to a budget, so that no run makes a page of more than 10 MB.
+ * Each holds to a budget, which docs/report.md lists.
  */
 #ifndef RF_REPORT_HTML_SECTIONS_H
 #define RF_REPORT_HTML_SECTIONS_H

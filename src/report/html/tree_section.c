@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MOST_NUMBERS = 200000, MOST_SLOTS = 50001 };
+enum { MOST_NUMBERS = 200000, MOST_SLOTS = 50001, FEWEST_SLOTS = 400 };
 
 typedef struct {
     rf_report *report;
@@ -123,15 +123,26 @@ static void add_measures(tree_section *self, const char *key, bool is_inclusive)
     free(cells);
 }
 
+/* With many metrics, the values of all clusters would leave no room for the paths. */
+static size_t count_clusters(rf_report *report, size_t measure_count)
+{
+    size_t all = report->summary->cluster_count;
+    size_t groups = MOST_NUMBERS / FEWEST_SLOTS / (1 + 2 * measure_count);
+    size_t room = RF_MIN(RF_MAX(groups, 1) - 1, RF_REPORT_CLUSTERS);
+
+    if (all > 1 && all > room) {
+        rf_page_note(&report->page, "tree",
+                     "%zu of %zu clusters can be chosen here; --ranks makes a report of any other.",
+                     room, all);
+    }
+    return all > 1 ? RF_MIN(all, room) : 0;
+}
+
 void rf_report_tree(rf_report *report)
 {
     const rf_summary *summary = report->summary;
-    tree_section self = {
-        .report = report,
-        .cluster_count =
-            summary->cluster_count > 1 ? RF_MIN(summary->cluster_count, RF_REPORT_CLUSTERS) : 0,
-        .measure_count = report->metric_count + (summary->profile.overhead.removed > 0),
-    };
+    size_t measure_count = report->metric_count + (summary->profile.overhead.removed > 0);
+    tree_section self = {report, count_clusters(report, measure_count), measure_count};
     uint32_t *groups = group_by_cluster(&summary->census, self.cluster_count);
 
     fold_tree(&self);

@@ -10,11 +10,12 @@
 #include "report/render.h"
 #include "report/svg/layout.h"
 
+#include <float.h>
 #include <math.h>
 
 /* In pixels. */
 enum { MARGIN = 12, WIDTH = 1176, ROW = 19, LINE = 18, LETTER = 7, HEAD = 46, FOOT = 36 };
-enum { MOST_BOXES = 12000, LONGEST_NAME = 300 };
+enum { MOST_BOXES = 12000, MOST_LEVELS = 1000, LONGEST_NAME = 300 };
 
 #define NARROWEST_BOX 0.1
 
@@ -79,21 +80,24 @@ static colour colour_of(const drawing *self, size_t node)
                : mix(grey, change > 0 ? more : less, sqrt(fabs(change) / self->largest_change));
 }
 
-static double find_least_width(const drawing *self)
+static bool is_drawn(const drawing *self, size_t node)
 {
-    size_t count = self->flame->tree->count;
-    double least = self->whole->width * NARROWEST_BOX / WIDTH;
+    return self->boxes[node].width > self->least_width && self->boxes[node].depth <= MOST_LEVELS;
+}
 
-    for (;; least *= 1.5) {
+static void choose_least_width(drawing *self)
+{
+    self->least_width = self->whole->width * NARROWEST_BOX / WIDTH;
+    for (;;) {
         size_t drawn = 0;
 
-        for (size_t node = 0; node < count; node++) {
-            drawn += self->boxes[node].width > least;
+        for (size_t node = 0; node < self->flame->tree->count; node++) {
+            drawn += is_drawn(self, node);
         }
-        /* One deep chain of calls is drawn whatever its length. */
-        if (drawn <= MOST_BOXES || least > self->whole->width / 4) {
-            return least;
+        if (drawn <= MOST_BOXES) {
+            return;
         }
+        self->least_width = fmax(1.5 * self->least_width, DBL_MIN);
     }
 }
 
@@ -101,11 +105,11 @@ static void survey(drawing *self)
 {
     const rf_flame *flame = self->flame;
 
-    self->least_width = find_least_width(self);
+    choose_least_width(self);
     /* Without a floor, the noise between two equal runs would get the strongest colours. */
     self->largest_change = self->whole->width / 100;
     for (size_t node = 0; node < flame->tree->count; node++) {
-        if (self->boxes[node].width > self->least_width) {
+        if (is_drawn(self, node)) {
             self->deepest = RF_MAX(self->deepest, self->boxes[node].depth);
             self->largest_change = fmax(self->largest_change, fabs(change_of(flame, node)));
             self->has_family[rf_family_of(region_of(flame, node))] = true;
@@ -212,7 +216,7 @@ static void draw_legend(drawing *self, double y)
     }
     if (self->hidden > 0) {
         char *text =
-            rf_text_format("%s call path%s too narrow to draw, counted in the callers",
+            rf_text_format("%s call path%s too narrow or deep to draw, counted in the callers",
                            rf_label_count((double)self->hidden).text, rf_plural(self->hidden));
 
         draw_text("note", x, y, text, &self->out);
@@ -268,7 +272,7 @@ bool rf_write_flame(const rf_flame *flame, const char *path, rf_error *error)
     rf_buffer_append(&self.out, head.data, head.length);
     draw_box(&self, self.whole, "all", grey);
     for (size_t node = 0; node < flame->tree->count; node++) {
-        if (self.boxes[node].width > self.least_width) {
+        if (is_drawn(&self, node)) {
             draw_box(&self, &self.boxes[node], region_of(flame, node)->name,
                      colour_of(&self, node));
         }
