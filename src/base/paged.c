@@ -77,10 +77,14 @@ static void evict(rf_paged *array, size_t number)
     page->is_changed = false;
 }
 
-static void give_memory(rf_paged *array, size_t page)
+/* Returns the page's items. */
+static char *give_memory(rf_paged *array, size_t page)
 {
     size_t frame = page;
 
+    if (!array->memory) {
+        allocate_memory(array);
+    }
     if (page >= array->kept_pages) {
         size_t slot = array->loads % array->cached_pages;
 
@@ -91,15 +95,17 @@ static void give_memory(rf_paged *array, size_t page)
         frame = array->kept_pages + slot;
     }
     array->pages[page].items = array->memory + frame * page_bytes(array);
+    return array->pages[page].items;
 }
 
 void rf_paged_load(rf_paged *array, size_t page)
 {
-    give_memory(array, page);
+    char *items = give_memory(array, page);
+
     if (!array->pages[page].is_stored || array->fault.status != RF_OK ||
-        !rf_file_read(&array->file, place_in_file(array, page), array->pages[page].items,
-                      page_bytes(array), &array->fault)) {
-        memset(array->pages[page].items, 0, page_bytes(array));
+        !rf_file_read(&array->file, place_in_file(array, page), items, page_bytes(array),
+                      &array->fault)) {
+        memset(items, 0, page_bytes(array));
     }
 }
 
@@ -107,9 +113,6 @@ void rf_paged_make_room(rf_paged *array)
 {
     size_t page = array->count >> array->page_bits;
 
-    if (!array->memory) {
-        allocate_memory(array);
-    }
     if (page == array->page_count) {
         RF_RESERVE(array->pages, array->page_capacity, page + 1);
         array->pages[array->page_count++] = (rf_page){0};

@@ -142,10 +142,12 @@ static bool run(const rf_call *call, rf_error *error)
     rf_summary summary = {0};
     rf_table table = {0};
     settings parsed;
-    bool ok = parse(call->arguments, &parsed, error) &&
-              rf_discover(&call->context, parsed.input, &discovery, error) &&
-              rf_analyze(&call->context, &discovery, parsed.analysis, &summary, error) &&
-              make_table(call, &parsed, &discovery.chosen, &summary, &table, error);
+    bool ok = parse(call->arguments, &parsed, error);
+
+    parsed.analysis.waits.skips_waits = true;
+    ok = ok && rf_discover(&call->context, parsed.input, &discovery, error) &&
+         rf_analyze(&call->context, &discovery, parsed.analysis, &summary, error) &&
+         make_table(call, &parsed, &discovery.chosen, &summary, &table, error);
 
     if (ok && call->out) {
         rf_render(&table, parsed.style, 0, call->out);

@@ -123,6 +123,9 @@ static bool load_profile(const rf_context *context, const rf_discovery *discover
     rf_profile *profile = &summary->profile;
     size_t format_count = 0;
 
+    if (request.waits.clocks == RF_CLOCKS_REPAIR && !discovery->chosen.items->format->open_trace) {
+        rf_warn(context->log, "--clocks repair has no effect: only a trace has the events to move");
+    }
     rf_phase(context->log, "read");
     for (rf_sources files = {0}; rf_next_format(&discovery->chosen, &files); format_count++) {
         if (!read_files(context, files, request, profile, error)) {

@@ -10,8 +10,10 @@ from wait_support import WaitCase, call, main, simulate
 def with_hosts(folder, hosts):
     for rank, host in enumerate(hosts):
         path = folder / f"profile.{rank}.0.0"
-        attribute = f"<metadata><attribute><name>Hostname</name><value>{host}</value></attribute></metadata>"
-        path.write_text(path.read_text().replace("Excl Incl", f"Excl Incl ProfileCalls # {attribute}"))
+        setting = f"<name>Hostname</name><value>{host}</value>"
+        attribute = f"<metadata><attribute>{setting}</attribute></metadata>"
+        path.write_text(path.read_text().replace("Excl Incl",
+                                                 f"Excl Incl ProfileCalls # {attribute}"))
     return folder
 
 
@@ -23,12 +25,15 @@ def bulk_synchronous(works):
 
 class Efficiency(WaitCase):
     def test_from_a_profile_without_start_and_end(self):
-        run = write_flat_run(self.tmp / "run", [
-            {"MPI_Init()": 9, "work": 8, "MPI_Recv()": 2},
-            {"MPI_Init()": 1, "work": 4, "MPI Collective Sync": 6, "MPI_Finalize()": 5}])
-        self.assert_close(self.show(run, "--view", "efficiency")[0], {
-            "parallel": 0.6, "load_balance": 0.75, "communication": 0.8,
-            "runtime": 10, "useful_mean": 6, "useful_max": 8})
+        run = write_flat_run(
+            self.tmp / "run",
+            [{"MPI_Init()": 9, "work": 8, "MPI_Recv()": 2},
+             {"MPI_Init()": 1, "work": 4, "MPI Collective Sync": 6, "MPI_Finalize()": 5}])
+        self.assert_close(
+            self.show(run, "--view", "efficiency")[0], {
+                "parallel": 0.6, "load_balance": 0.75, "communication": 0.8, "runtime": 10,
+                "useful_mean": 6, "useful_max": 8
+            })
 
     def test_not_without_mpi(self):
         summary = self.summarize(FIXTURES / "openmdao1-sellar")
@@ -46,12 +51,16 @@ class Findings(WaitCase):
                     r"and its neighbours \(ranks 2,4\) wait for it")
         self.assertRegex(summary["findings/text"][0], sentence)
         self.assertRegex(" ".join(summary.stdout.split()), sentence)
-        self.assertEqual(list(summary["findings/seconds"]), sorted(summary["findings/seconds"], reverse=True))
-        self.assertRegex(self.findings(DEMO, "--from", "tau-profile")[0]["text"], "Rank 3 .* compute_stencil")
+        self.assertEqual(list(summary["findings/seconds"]),
+                         sorted(summary["findings/seconds"], reverse=True))
+        self.assertRegex(
+            self.findings(DEMO, "--from", "tau-profile")[0]["text"], "Rank 3 .* compute_stencil")
 
     def test_a_slow_host_is_named_once_as_a_host(self):
-        works = [{name: seconds * (1.3 if 4 <= rank < 8 else 1) for name, seconds in (("a", 5), ("b", 3), ("c", 2))}
-                 for rank in range(12)]
+        works = [{
+            name: seconds * (1.3 if 4 <= rank < 8 else 1)
+            for name, seconds in (("a", 5), ("b", 3), ("c", 2))
+        } for rank in range(12)]
         run = write_flat_run(self.tmp / "run", bulk_synchronous(works))
         found, = self.findings(with_hosts(run, [f"node{rank // 4}" for rank in range(12)]))
         self.assertEqual(found["kind"], "slow_host")
@@ -59,7 +68,8 @@ class Findings(WaitCase):
         self.assertAlmostEqual(found["seconds"], 2)
 
     def test_a_slow_rank_does_not_blame_its_host(self):
-        run = write_flat_run(self.tmp / "run", bulk_synchronous([{"a": 2 if rank == 5 else 1} for rank in range(8)]))
+        run = write_flat_run(self.tmp / "run",
+                             bulk_synchronous([{"a": 2 if rank == 5 else 1} for rank in range(8)]))
         found, = self.findings(with_hosts(run, [f"node{rank // 4}" for rank in range(8)]))
         self.assertEqual((found["kind"], found["rank"]), ("imbalance", 5))
         self.assertNotIn("node", found["text"])
@@ -69,16 +79,23 @@ class Findings(WaitCase):
             rng = random.Random(seed)
             works = [{name: rng.gauss(1, 0.03) for name in "abcd"} for _ in range(32)]
             run = write_flat_run(self.tmp / f"run{seed}", bulk_synchronous(works))
-            self.assertEqual(self.findings(with_hosts(run, [f"node{rank // 2}" for rank in range(32)])), [])
+            self.assertEqual(
+                self.findings(with_hosts(run, [f"node{rank // 2}" for rank in range(32)])), [])
 
     def test_different_work_of_equal_length_is_balanced(self):
-        run = write_flat_run(self.tmp / "run", bulk_synchronous([{"ocean": 5}, {"air": 5}, {"air": 5}]))
+        run = write_flat_run(self.tmp / "run",
+                             bulk_synchronous([{"ocean": 5}, {"air": 5}, {"air": 5}]))
         self.assertEqual(self.findings(run), [])
 
     def test_a_balanced_trace_has_none(self):
-        steps = [step for time in range(0, 100_000, 10_000)
-                 for step in (call("work", time, time + 9900), call("MPI_Barrier()", time + 9900, time + 10_000))]
-        summary = self.summarize(make_trace(self.tmp / "run", {(rank, 0): main(100_000, *steps) for rank in range(4)}))
+        steps = [
+            step for time in range(0, 100_000, 10_000)
+            for step in (call("work", time, time + 9900),
+                         call("MPI_Barrier()", time + 9900, time + 10_000))
+        ]
+        summary = self.summarize(
+            make_trace(self.tmp / "run", {(rank, 0): main(100_000, *steps)
+                                          for rank in range(4)}))
         self.assertEqual(summary.rows("findings"), [])
         self.assertNotIn("Findings", summary.stdout)
 
@@ -87,11 +104,13 @@ class Findings(WaitCase):
         self.assertEqual({row["kind"] for row in found}, {"critical_path", "wait"})
 
     def test_a_run_that_mostly_communicates(self):
-        found, = self.findings(write_flat_run(self.tmp / "run", [{"work": 3, "MPI_Alltoall()": 7}] * 4))
+        found, = self.findings(
+            write_flat_run(self.tmp / "run", [{"work": 3, "MPI_Alltoall()": 7}] * 4))
         self.assertRegex(found["text"], r"only 30% .* MPI_Alltoall\(\)")
 
     def test_names_cannot_drive_the_terminal(self):
-        run = write_flat_run(self.tmp / "run", bulk_synchronous([{"a\x1b[2Jb": seconds} for seconds in (1, 1, 3)]))
+        run = write_flat_run(self.tmp / "run",
+                             bulk_synchronous([{"a\x1b[2Jb": seconds} for seconds in (1, 1, 3)]))
         screen = self.rankfold("show", run).stdout
         self.assertIn("Rank 2 spends 3.0 times", screen)
         self.assertNotIn("\x1b", screen)

@@ -6,7 +6,9 @@ import otf2
 from otf2.enums import CollectiveOp, GroupType, Paradigm
 
 from support import Case
+from traces import make_trace
 
+SEND, ISEND, RECV = "MPI_Send()", "MPI_Isend()", "MPI_Recv()"
 NO_ROOT = 0xFFFFFFFF
 
 
@@ -95,6 +97,10 @@ def simulate(seed, ranks, steps, clock=lambda rank, time: time):
 
 
 class WaitCase(Case):
+    def trace(self, *ranks):
+        """A TAU trace from the steps of each rank."""
+        return make_trace(self.tmp / "run", {(rank, 0): steps for rank, steps in enumerate(ranks)})
+
     def waits(self, *words, **options):
         """(kind, rank, cause) -> microseconds, without the critical path."""
         waits = waits_of(self.summarize(*words, **options), "kind", "rank", "cause")

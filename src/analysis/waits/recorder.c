@@ -67,6 +67,7 @@ void rf_recorder_begin(rf_recorder *recorder, size_t location)
     };
     recorder->slot = 0;
     recorder->guess_slot = 0;
+    recorder->guess = (rf_frame){0, RF_NONE, RF_NONE};
     recorder->collective_begin = RF_NONE;
     rf_map_release(&recorder->requests);
 }

@@ -94,7 +94,7 @@ static uint32_t add(tally *self, tally_row more)
     uint32_t cause = number_of(&self->causes, rf_map_pair(more.cause.location, more.cause.node));
     uint32_t row = number_of(&self->by_site_and_cause, rf_map_pair(site, cause));
 
-    if (row == self->row_count) {
+    if (row >= self->row_count) {
         RF_RESERVE(self->rows, self->row_capacity, self->row_count + 1);
         self->rows[self->row_count++] = more;
     } else {
