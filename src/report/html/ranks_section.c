@@ -77,7 +77,9 @@ static void add_means(rf_report *report, const uint32_t *columns, const rf_table
                                   report->metric_count);
 
     for (size_t i = 0; i < column_count * column_size; i++) {
-        means[i] /= (double)rf_table_row(table, i / column_size)[SIZE].integer;
+        const rf_cell *column = rf_table_row(table, i / column_size);
+
+        means[i] /= (double)column[SIZE].integer;
     }
     rf_page_add_numbers(&report->page, "heat", means, column_count * column_size,
                         RF_PAGE_FEW_DIGITS);
