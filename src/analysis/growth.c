@@ -86,6 +86,9 @@ static rf_growth fit_term(const data *points, rf_growth growth)
 
     growth.coefficient = has_term && variance > 0 ? covariance / variance : 0;
     growth.constant = mean_value - growth.coefficient * mean_term;
+    if (fabs(growth.constant) < 1e-9 * fabs(mean_value)) {
+        growth.constant = 0; /* only rounding */
+    }
     growth.error = sqrt(squared_error(points, &growth) / (double)points->count);
     return growth;
 }

@@ -137,10 +137,21 @@ START_TEST(planted_terms_are_recovered)
 }
 END_TEST
 
+START_TEST(an_exact_proportion_has_no_constant)
+{
+    rf_growth growth =
+        rf_fit_growth((double[]){3, 7, 11, 19}, (double[]){0.06, 0.14, 0.22, 0.38}, 4);
+
+    ck_assert_str_eq(growth.term, "p");
+    ck_assert_double_eq(growth.constant, 0);
+}
+END_TEST
+
 Suite *compare_suite(void)
 {
     return suite_of("compare", (const TTest *[]){tails_match_the_tables,
                                                  noise_raises_few_alarms_and_a_slowdown_is_found,
                                                  repeated_runs_keep_heavy_noise_from_raising_alarms,
-                                                 planted_terms_are_recovered, NULL});
+                                                 planted_terms_are_recovered,
+                                                 an_exact_proportion_has_no_constant, NULL});
 }
