@@ -143,8 +143,9 @@ static void import_index(const importer *self, const char *path, const char *com
     rf_error error;
     bool ok = rf_content_load(&content, path, &error);
 
-    /* Objects lie among the indices. */
-    if (ok && rf_span_starts_with(content.bytes, RF_PERUN_INDEX_MAGIC)) {
+    /* Objects lie among the indices. None is as short as an index that was cut within its magic. */
+    if (ok && (rf_span_starts_with(content.bytes, RF_PERUN_INDEX_MAGIC) ||
+               content.bytes.length < strlen(RF_PERUN_INDEX_MAGIC))) {
         ok = (rf_perun_index_parse(content.bytes, &entries) ||
               rf_fail(&error, "an index that is cut, or of an unknown version")) &&
              rf_index_read(self->store, commit, &registered, &error);
