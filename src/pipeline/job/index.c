@@ -333,7 +333,8 @@ static const rf_command index_command = {
 
 static const char *find_summaries(const rf_job *job)
 {
-    for (const rf_step *step = job->steps; step < job->steps + job->run_step_count; step++) {
+    for (size_t i = 0; i < job->run_step_count; i++) {
+        const rf_step *step = &job->steps[i];
         const rf_step_value *output = rf_step_find(step, "output");
         const rf_step_value *to = rf_step_find(step, "to");
 
