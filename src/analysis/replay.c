@@ -1,5 +1,6 @@
 #include "analysis/replay.h"
 
+#include "base/limits.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -256,6 +257,10 @@ static bool take_batch(void *state, const rf_event *events, size_t count, rf_err
 
     if (count == 0) {
         return true;
+    }
+    if (self->depth > RF_DEEPEST_CALL) {
+        return rf_fail(error, "%s: calls are nested over %d deep; look for a corrupt file",
+                       self->location->source, RF_DEEPEST_CALL);
     }
     if (!self->has_events) {
         self->has_events = true;

@@ -1,6 +1,7 @@
 #include "base/content.h"
 
 #include "base/file.h"
+#include "base/limits.h"
 #include "base/memory.h"
 
 #include <iconv.h>
@@ -62,12 +63,14 @@ bool rf_content_load_start(rf_content *content, const char *path, size_t most, r
         return false;
     }
     size_t length = RF_MIN(file.bytes, most);
+    size_t allowed = rf_most_unpacked_bytes(file.bytes);
 
     reserve(content, length);
     bool ok = rf_file_read(&file, 0, content->storage, length, error);
     rf_file_close(&file);
     if (ok && rf_span_starts_with((rf_span){content->storage, length}, "\x1F\x8B\x08")) {
-        ok = inflate_file(content, path, most, error);
+        ok = inflate_file(content, path, RF_MIN(most, allowed + 1), error) &&
+             (content->bytes.length <= allowed || rf_fail(error, "%s: " RF_UNPACKS_TOO_FAR, path));
     } else if (ok) {
         content->bytes.length = length;
     }

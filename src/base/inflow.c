@@ -1,6 +1,7 @@
 #include "base/inflow.h"
 
 #include "base/file.h"
+#include "base/limits.h"
 
 #include <zlib.h>
 
@@ -15,6 +16,7 @@ bool rf_inflow_open(rf_inflow *inflow, const char *path, rf_error *error)
     if (!rf_file_open(&file, path, error)) {
         return false;
     }
+    inflow->most_bytes = rf_most_unpacked_bytes(file.bytes);
     rf_file_close(&file);
     inflow->stream = gzopen(path, "rbe");
     if (!inflow->stream) {
@@ -54,6 +56,10 @@ bool rf_inflow_extend(rf_inflow *inflow)
 {
     rf_buffer *storage = &inflow->storage;
 
+    if (inflow->offset + inflow->window.length > inflow->most_bytes) {
+        inflow->damage = RF_UNPACKS_TOO_FAR;
+        return false;
+    }
     if (inflow->window.length > 0 && inflow->window.start != storage->data) {
         memmove(storage->data, inflow->window.start, inflow->window.length);
     }

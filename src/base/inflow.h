@@ -9,6 +9,7 @@ typedef struct {
     rf_span window;     /* read, but not yet taken */
     uint64_t offset;    /* of the window in the inflated content */
     const char *damage; /* why the content ended before its time, or NULL */
+    uint64_t most_bytes;
     struct gzFile_s *stream;
     rf_buffer storage;
 } rf_inflow;

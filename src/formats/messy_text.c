@@ -1,11 +1,12 @@
 #include "formats/messy_text.h"
 
+#include "base/limits.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "base/sort.h"
 
-enum { MOST_RANKS = 1 << 24, LONGEST_LABEL = 160, LONGEST_NUMBER = 128 };
+enum { LONGEST_LABEL = 160, LONGEST_NUMBER = 128 };
 
 /* A job's log may hold much else before the launcher starts. */
 enum { BYTES_SEARCHED_FOR_LABELS = 1 << 18 };
@@ -46,7 +47,7 @@ static rf_span leading_digits(rf_span text)
 
 static bool parse_rank(rf_span digits, int32_t *rank)
 {
-    return rf_parse_index(digits, rank) && *rank < MOST_RANKS;
+    return rf_parse_index(digits, rank) && *rank < RF_MOST_RANKS;
 }
 
 static bool take_rank(rf_span *text, int32_t *rank)

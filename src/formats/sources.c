@@ -1,12 +1,12 @@
 #include "formats/sources.h"
 
+#include "base/limits.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
 
 /* Opening a file takes about as long as parsing this much. */
 enum { BYTES_PER_OPEN = 16384 };
-enum { MOST_RANKS = 1 << 24 };
 
 size_t rf_sources_location_end(rf_sources sources, size_t first)
 {
@@ -91,7 +91,7 @@ bool rf_tau_location(int32_t node, int32_t context, int32_t thread, rf_claim *cl
 {
     int64_t number = (int64_t)context * RF_TAU_THREADS_PER_CONTEXT + thread;
 
-    if (node < 0 || context < 0 || thread < 0 || node >= MOST_RANKS || number > INT32_MAX) {
+    if (node < 0 || context < 0 || thread < 0 || node >= RF_MOST_RANKS || number > INT32_MAX) {
         return false;
     }
     claim->rank = node;

@@ -7,13 +7,16 @@
 #include "parallel/unify.h"
 #include "parallel/unify_profile.h"
 #include "pipeline/damage.h"
+#include "pipeline/limits.h"
 
 static bool open_trace(const rf_context *context, rf_sources files, rf_trace *trace,
                        rf_error *error)
 {
     *trace = (rf_trace){0};
-    return rf_comm_agree(context->comm,
-                         files.items->format->open_trace(context, files, trace, error), error);
+    bool ok = files.items->format->open_trace(context, files, trace, error) &&
+              rf_trace_is_within_limits(trace, files.items->path, error);
+
+    return rf_comm_agree(context->comm, ok, error);
 }
 
 static bool replay_trace(const rf_context *context, rf_sources files, rf_load_request request,
@@ -132,7 +135,10 @@ static bool load_profile(const rf_context *context, const rf_discovery *discover
             return false;
         }
     }
-    if (!select_statistics(context->comm, discovery->request, profile, error)) {
+    bool fits = rf_profile_is_within_limits(profile, discovery->request.paths[0], error);
+
+    if (!rf_comm_agree(context->comm, fits, error) ||
+        !select_statistics(context->comm, discovery->request, profile, error)) {
         return false;
     }
     profile->is_clustered &= format_count == 1;

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/inflow.h"
+#include "base/limits.h"
 #include "base/memory.h"
 #include "base/stop.h"
 #include "base/units.h"
@@ -13,8 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Profiles and traces compress 5 to 50 times; zeros compress 1,000 times. */
-enum { MOST_GROWTH = 200, BYTES_ALWAYS_ALLOWED = 256000000, BYTES_PER_NAME = 4096 };
+enum { BYTES_PER_NAME = 4096 };
 
 typedef struct {
     const char *path;
@@ -208,7 +208,7 @@ bool rf_untar(const char *path, const char *directory, rf_log *log, rf_error *da
     if (stat(path, &status) != 0) {
         return rf_fail_system(error, path, "open");
     }
-    self.most_bytes = RF_MAX(MOST_GROWTH * (uint64_t)status.st_size, BYTES_ALWAYS_ALLOWED);
+    self.most_bytes = rf_most_unpacked_bytes((uint64_t)status.st_size);
     self.tar = archive_read_new();
     bool ok = rf_inflow_open(&self.inflow, path, error) && unpack_members(&self, error) &&
               review(&self, log, damage, error);

@@ -1,5 +1,6 @@
 #include "formats/cubex/anchor.h"
 
+#include "base/limits.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/sort.h"
@@ -12,7 +13,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-enum { INFLATE_STEP = 1 << 18, MOST_NUMBER = 1 << 24 };
+enum { INFLATE_STEP = 1 << 18 };
 
 /* A region's group, as in OTF2 traces, and its paradigm in Cube. */
 static const struct {
@@ -239,7 +240,7 @@ static void set_rank(reader *self, frame *owner)
 {
     int32_t rank = index_in(rf_buffer_text(&self->text));
 
-    require(self, rank >= 0 && rank < MOST_NUMBER, "a rank is out of range");
+    require(self, rank >= 0 && rank < RF_MOST_RANKS, "a rank is out of range");
     if (owner->kind == PROCESS) {
         owner->rank = rank;
     } else {
@@ -295,14 +296,17 @@ static bool inflate_xml(rf_span compressed, rf_buffer *out, rf_error *error)
                        .avail_in = (uInt)RF_MIN(compressed.length, UINT_MAX)};
     int status = inflateInit2(&stream, 16 + MAX_WBITS);
 
-    while (status == Z_OK) {
+    while (status == Z_OK && out->length <= rf_most_unpacked_bytes(compressed.length)) {
         stream.next_out = rf_buffer_extend(out, INFLATE_STEP);
         stream.avail_out = INFLATE_STEP;
         status = inflate(&stream, Z_NO_FLUSH);
         out->length -= stream.avail_out;
     }
     inflateEnd(&stream);
-    return status == Z_STREAM_END || rf_fail(error, RF_CUBE_ANCHOR ": its gzip stream is damaged");
+    return status == Z_STREAM_END ||
+           rf_fail(error, RF_CUBE_ANCHOR ": %s",
+                   status == Z_OK ? "it unpacks to over 200 times its size"
+                                  : "its gzip stream is damaged");
 }
 
 static int compare_columns(const void *a, const void *b)

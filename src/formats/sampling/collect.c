@@ -1,6 +1,7 @@
 #include "formats/sampling/collect.h"
 
 #include "base/file.h"
+#include "base/limits.h"
 #include "base/memory.h"
 #include "base/sort.h"
 #include "base/stop.h"
@@ -122,7 +123,9 @@ static void read_stream(const rf_source *source, const rf_sample_parser *parser,
     } else {
         rf_sample_tally_fault(tally, "%s", error.message);
     }
-    if (lines.broke_off) {
+    if (lines.unpacks_too_far) {
+        rf_sample_tally_fault(tally, RF_UNPACKS_TOO_FAR);
+    } else if (lines.broke_off) {
         note_broken_stream(tally);
     }
     rf_lines_release(&lines);

@@ -1,5 +1,7 @@
 #include "formats/sampling/lines.h"
 
+#include "base/file.h"
+#include "base/limits.h"
 #include "base/stop.h"
 #include "parallel/share.h"
 
@@ -32,6 +34,11 @@ static bool read_more(rf_lines *lines)
     }
     size_t kept = lines->rest.length;
 
+    if (lines->rest_offset + kept > lines->most_bytes) {
+        lines->broke_off = lines->unpacks_too_far = true;
+        lines->rest.length = 0;
+        return false;
+    }
     if (kept > 0 && lines->rest.start != lines->window.data) {
         memmove(lines->window.data, lines->rest.start, kept);
     }
@@ -52,8 +59,14 @@ static bool read_more(rf_lines *lines)
 bool rf_lines_open(rf_lines *lines, const char *path, rf_error *error)
 {
     static const char mark[] = "\xEF\xBB\xBF";
+    rf_file file;
 
     *lines = rf_lines_of(rf_span_of(""));
+    if (!rf_file_open(&file, path, error)) {
+        return false;
+    }
+    lines->most_bytes = rf_most_unpacked_bytes(file.bytes);
+    rf_file_close(&file);
     lines->stream = gzopen(path, "rbe");
     if (!lines->stream) {
         return rf_fail_system(error, path, "open");

@@ -15,9 +15,11 @@ typedef struct {
     bool starts_inside;
     uint64_t end;
 
-    bool broke_off; /* the file could not be read or inflated to its end */
+    bool broke_off;       /* the file could not be read or inflated to its end */
+    bool unpacks_too_far; /* which is why it broke off */
 
     struct gzFile_s *stream;
+    uint64_t most_bytes;
     rf_buffer window;
     rf_span rest;
     uint64_t rest_offset;
