@@ -1,0 +1,83 @@
+"""Every writer meets a write that fails, a kill, and an input that cannot be read."""
+import os
+import re
+import resource
+import shutil
+import signal
+import subprocess
+
+from support import ENVIRONMENT, FIXTURES, Case, command_line
+from tau_files import contents
+
+RUN = FIXTURES / "trace-odd-names-2r"
+OTHER_WRITERS = [
+    "summarize -o out/result.h5",
+    "merge -o out/tau.trc",
+    "export -o out/result",
+    "report -o out/result.html",
+    "report -o out/result.svg",
+]
+WITHOUT_LEAK_CHECK = ENVIRONMENT | {"ASAN_OPTIONS": "detect_leaks=0"}  # it cannot be traced
+RENAMES = "?rename,?renameat,?renameat2"
+
+
+class WriterFaults(Case):
+    def setUp(self):
+        super().setUp()
+        self.copy_of(RUN)
+        self.out = self.tmp / "out"
+
+    def writers(self):
+        """Yields each command, with an empty folder for its output. The help lists the formats."""
+        listing = self.rankfold("convert", "--help").stdout.split("Formats to write:")[1]
+        formats = re.findall(r"^  (\S+)", listing.split("\n\n")[0], re.MULTILINE)
+        self.assertIn("otf2", formats)
+        for line in [f"convert --to {name} -o out/result" for name in formats] + OTHER_WRITERS:
+            shutil.rmtree(self.out, ignore_errors=True)
+            self.out.mkdir()
+            yield [*line.split(), "run", "--force"]
+
+    def traced(self, options, words):
+        done = subprocess.run(["strace", "-o", os.devnull, *options, *command_line(words)],
+                              cwd=self.tmp, env=WITHOUT_LEAK_CHECK, capture_output=True, text=True)
+        if "ptrace" in done.stderr.lower():
+            self.skipTest("this machine does not allow strace")
+        return done
+
+    def assert_one_error(self, done, pattern):
+        self.assertEqual(done.returncode, 1, done.stderr)
+        self.assertEqual(done.stderr.count("rankfold: error:"), 1, done.stderr)
+        self.assertRegex(done.stderr, f"rankfold: error: .*{pattern}")
+
+    def test_a_write_that_fails_leaves_the_old_output(self):
+        for words in self.writers():
+            with self.subTest(" ".join(words)):
+                self.rankfold(*words)
+                before = contents(self.out)
+                largest = max(map(len, before.values()))
+                for limit in (1, largest // 2, largest - 40):
+                    done = self.rankfold(*words, status=1, preexec_fn=lambda: resource.setrlimit(
+                        resource.RLIMIT_FSIZE, (limit, limit)))
+                    self.assert_one_error(done, "(cannot write|too large)")
+                    self.assertTrue(contents(self.out) == before, f"limit {limit}")
+
+    def test_a_kill_leaves_nothing_under_the_name_of_the_output(self):
+        for words in self.writers():
+            with self.subTest(" ".join(words)):
+                done = self.traced(["-e", f"inject={RENAMES}:signal=KILL"], words)
+                self.assertEqual(done.returncode, -signal.SIGKILL, done.stderr)
+                left = contents(self.out)
+                self.assertTrue(left)
+                self.assertEqual([name for name in left if ".rankfold-partial-" not in name], [])
+                self.rankfold(*words)
+
+    def test_an_unreadable_input_is_named(self):
+        # File modes would not stop the superuser.
+        victim = "tautrace.1.0.0.trc"
+        paths = ["-P", f"run/{victim}", "-P", self.tmp / "run" / victim]
+        for words in self.writers():
+            for fault in ("openat:error=EACCES", "read,pread64:error=EIO"):
+                with self.subTest(" ".join(words), fault=fault):
+                    done = self.traced([*paths, "-e", f"inject={fault}"], [*words, "--strict"])
+                    self.assert_one_error(done, victim)
+                    self.assertEqual(contents(self.out), {})
