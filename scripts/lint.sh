@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 if (($# > 0)); then
     files=("$@")
 else
-    mapfile -t files < <(git ls-files | grep -vE '^(tests/fixtures|jobs/demo)/|/vendor/')
+    mapfile -t files < <(git ls-files | grep -vE '^(tests/fixtures|tests/fuzz/findings|jobs/demo)/|/vendor/')
 fi
 
 c_files=()
