@@ -154,7 +154,7 @@ void rf_cluster_locations(const rf_context *context, rf_summary *summary, size_t
     } else {
         summary->cluster_count = rf_divide(&axes, wanted, labels);
     }
-    if (summary->cluster_count < wanted) {
+    if (wanted > 1 && summary->cluster_count < wanted) {
         rf_warn(context->log, "made %zu cluster%s, not %zu: no more locations differ",
                 summary->cluster_count, rf_plural(summary->cluster_count), wanted);
     }

@@ -85,7 +85,9 @@ class Diff(Comparing):
 
     def test_salvaged_runs_need_leave(self):
         killed = FIXTURES / "trace-killed-4r"
-        self.assertIn("Incomplete", self.rankfold("diff", DEMO, killed).stdout)
+        done = self.rankfold("diff", DEMO, killed)
+        self.assertIn("Incomplete", done.stdout)
+        self.assertNotIn("cluster", done.stderr)
         for words in (["diff", killed, killed, "--check"], ["scaling", DEMO, killed]):
             self.assertIn("--allow-partial", self.rankfold(*words, status=1).stderr)
             self.rankfold(*words, "--allow-partial")
