@@ -354,7 +354,7 @@ class Safety(InWorkTree):
             whole = stored.read_bytes()
             for place in (0, 70, len(whole) - 2):
                 stored.write_bytes(
-                    whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place + 1 :]
+                    whole[:place] + bytes([whole[place] ^ 0xFF]) + whole[place:][1:]
                 )
                 self.assertIn(stored.name, self.store("verify", status=1).stderr)
                 self.rankfold("show", "0@i", status=1)
