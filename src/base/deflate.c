@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-enum { LEVEL = 1, LONGEST_STORED_BLOCK = 65535 };
+enum { LEVEL = 1 };
 
 #ifdef RANKFOLD_WITH_LIBDEFLATE
 
@@ -101,28 +101,25 @@ static uint32_t checksum(rf_span data)
 
 #endif
 
-static void append_stored_blocks(rf_span data, rf_buffer *out)
-{
-    for (size_t done = 0; done < data.length; done += LONGEST_STORED_BLOCK) {
-        size_t length = RF_MIN(LONGEST_STORED_BLOCK, data.length - done);
-        uint8_t low = (uint8_t)length;
-        uint8_t high = (uint8_t)(length >> 8);
-        uint8_t header[] = {0, low, high, (uint8_t)~low, (uint8_t)~high};
-
-        rf_buffer_append(out, header, sizeof header);
-        rf_buffer_append(out, data.start + done, length);
-    }
-}
-
-void rf_deflate(rf_deflater *deflater, rf_span data, size_t stored, rf_buffer *out)
+void rf_deflate_begin(rf_buffer *out)
 {
     static const uint8_t zlib_header[] = {0x78, 0x01};
+
+    rf_buffer_append(out, zlib_header, sizeof zlib_header);
+}
+
+void rf_deflate_finish(rf_deflater *deflater, rf_span data, size_t done, rf_buffer *out)
+{
     uint32_t sum = checksum(data);
     uint8_t trailer[] = {(uint8_t)(sum >> 24), (uint8_t)(sum >> 16), (uint8_t)(sum >> 8),
                          (uint8_t)sum};
 
-    rf_buffer_append(out, zlib_header, sizeof zlib_header);
-    append_stored_blocks((rf_span){data.start, stored}, out);
-    append_final_blocks(deflater, rf_span_between(data.start + stored, rf_span_end(data)), out);
+    append_final_blocks(deflater, rf_span_between(data.start + done, rf_span_end(data)), out);
     rf_buffer_append(out, trailer, sizeof trailer);
+}
+
+void rf_deflate(rf_deflater *deflater, rf_span data, rf_buffer *out)
+{
+    rf_deflate_begin(out);
+    rf_deflate_finish(deflater, data, 0, out);
 }

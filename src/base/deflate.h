@@ -9,10 +9,11 @@ typedef struct rf_deflater rf_deflater;
 rf_deflater *rf_deflater_create(void);
 void rf_deflater_destroy(rf_deflater *deflater);
 
-/*
- * Appends one zlib stream of `data`, which must be under 2 GiB. Its first `stored` bytes are
- * copied as they are: compressing noise takes most of the time and gains nothing.
- */
-void rf_deflate(rf_deflater *deflater, rf_span data, size_t stored, rf_buffer *out);
+/* Appends one zlib stream of `data`, which must be under 2 GiB. */
+void rf_deflate(rf_deflater *deflater, rf_span data, rf_buffer *out);
+
+/* The same in two steps, between which the caller appends blocks for the first `done` bytes. */
+void rf_deflate_begin(rf_buffer *out);
+void rf_deflate_finish(rf_deflater *deflater, rf_span data, size_t done, rf_buffer *out);
 
 #endif

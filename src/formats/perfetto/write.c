@@ -272,7 +272,7 @@ static rf_span compress(rf_tracks *tracks)
     }
     self->compressed.length = 0;
     self->packed.length = 0;
-    rf_deflate(self->deflater, rf_buffer_span(&tracks->out), 0, &self->compressed);
+    rf_deflate(self->deflater, rf_buffer_span(&tracks->out), &self->compressed);
     uint8_t *packet = open_message(make_room(&self->packed, PACKET_BYTES + self->compressed.length),
                                    TRACE_PACKET);
     uint8_t *at = put_bytes(packet, PACKET_COMPRESSED, rf_buffer_span(&self->compressed));

@@ -3,11 +3,11 @@
 #ifndef RF_FORMATS_SUMMARY_CHUNKS_H
 #define RF_FORMATS_SUMMARY_CHUNKS_H
 
-#include "base/deflate.h"
+#include "formats/summary/planes.h"
 
 /* All zeros is ready for use. */
 typedef struct {
-    rf_deflater *deflater;
+    rf_plane_deflater *deflater;
     rf_buffer shuffled;
 } rf_chunk_encoder;
 
