@@ -7,7 +7,7 @@
 typedef enum {
     RF_AXES_LINEAR,
     RF_AXES_LOGARITHMIC,
-} rf_axes;
+} rf_panel_axes;
 
 /*
  * Only the heading and the table are needed. The texts after them name columns. A column called
@@ -21,7 +21,7 @@ typedef struct {
     const char *y;         /* without `x` and `y` there is no chart */
     const char *reference; /* a dashed line beside `y`, such as the ideal or a fit */
     const char *series;    /* a line for each value of this column; the first few are drawn */
-    rf_axes axes;
+    rf_panel_axes axes;
 } rf_panel;
 
 void rf_page_add_panel(rf_page *page, const rf_panel *panel);

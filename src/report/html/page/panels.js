@@ -1,6 +1,6 @@
 // Any table that a command adds to a page, below a line chart if it names the columns for one.
 
-// As rf_axes in panel.h.
+// As rf_panel_axes in panel.h.
 const LOGARITHMIC_AXES = 1;
 const LABEL = 'name#label';
 const UPLOT_LINEAR = 1;
