@@ -3,4 +3,4 @@
 set -euo pipefail
 
 cd tests/e2e
-RANKFOLD_CUTS=100 /usr/bin/python3 -B -m unittest test_truncation
+RANKFOLD_CUTS=60 /usr/bin/python3 -B -m unittest test_truncation

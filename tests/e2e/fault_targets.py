@@ -154,6 +154,18 @@ def own_store(folder):
     must_run(folder, "store", "import")
 
 
+# Nearly all numbers, so that extreme ones reach the writers.
+SMALL_PROFILE = b"""4 templated_functions_MULTI_TIME
+# Name Calls Subrs Excl Incl ProfileCalls #
+"main" 1 2 60 100 0 GROUP="TAU_USER"
+"f [{a.c} {3,1}-{9,1}]" 2 0 40 40 0 GROUP="TAU_USER"
+"main => f [{a.c} {3,1}-{9,1}]" 2 0 40 40 0 GROUP="TAU_CALLPATH"
+"MPI_Send()" 3 0 5 5 0 GROUP="MPI"
+0 aggregates
+1 userevents
+# eventname numevents max min mean sumsqr
+"Message size sent to node 0" 3 8 8 8 192
+"""
 TAU_TRACE = fixture("trace-odd-names-2r", "*.trc", "*.edf")
 OTF2 = fixture("both-scorep-waits", "traces.*", "traces/*")
 OPENMDAO = fixture("openmdao1-recursion", "*prof_raw.0")
@@ -164,12 +176,16 @@ TARGETS = [
     Target("tau-edf", "events.1.edf", TAU_TRACE, seeds=["trace-counters-4r/events.1.edf"]),
     Target("tau-merged", "tau.trc", fixture("trace-8r-merged", "tau.*")),
     Target("tau-merge", TRC, TAU_TRACE, "merge . -f -o ../tau.trc"),
-    Target("tau-to-slog2", TRC, TAU_TRACE, "convert . -f --to slog2 -o ../out.slog2"),
-    Target("tau-to-otf2", TRC, TAU_TRACE, "convert . -f --to otf2 -o ../out-otf2"),
+    *(Target(f"tau-to-{to}", TRC, TAU_TRACE, f"convert . -f --to {to} -o ../out.{to}")
+      for to in ("slog2", "otf2", "perfetto")),
     Target("tau-profile", "profile.1.0.0", fixture("profile-odd-names-2r", "profile.*"),
            seeds=["overhead-*/profile.0.0.0", "profile-[cst]*/profile.0.0.0"]),
     Target("tau-profile-report", "profile.0.0.0", fixture("overhead-callpath", "profile.*"),
            "report . -f -o ../out.html"),
+    *(written(f"profile-to-{to}", "profile.0.0.0", SMALL_PROFILE,
+              f"convert . -f --to {to} -o ../out.{to}")
+      for to in ("summary", "cubex", "ppk", "pprof", "callgrind", "speedscope", "folded")),
+    written("profile-to-svg", "profile.0.0.0", SMALL_PROFILE, "report . -f -o ../out.svg"),
     lone("tau-xml", "profile-merged-xml-8r", "tauprofile.xml"),
     lone("tau-snapshot", "profile-snapshots-2r", "snapshot.0.0.0"),
     lone("ppk", "ppk-multimetric-4r", "heat.ppk"),
