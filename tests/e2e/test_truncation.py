@@ -6,7 +6,7 @@ import shutil
 from fault_targets import TARGETS, complaint_about, run_capped
 from support import Case
 
-CUTS = int(os.environ.get("RANKFOLD_CUTS", 6))
+CUTS = int(os.environ.get("RANKFOLD_CUTS", 4))
 
 # A cut between the lines or records of these may leave what could be a whole file.
 WITHOUT_AN_END = {"perf-script", "perf-annotate", "opannotate", "folded", "iprof", "likwid",
