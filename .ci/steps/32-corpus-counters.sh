@@ -7,4 +7,4 @@ if [[ ! -d $corpus/corpus/perun-profiles ]]; then
     echo "skipped: there is no reference corpus at $corpus"
     exit 0
 fi
-RANKFOLD_CORPUS=$corpus PYTHONPATH=tests/e2e /usr/bin/python3 -B -m unittest corpus_counters
+RANKFOLD_CORPUS=$(realpath "$corpus") PYTHONPATH=tests/e2e /usr/bin/python3 -B -m unittest corpus_counters
