@@ -9,6 +9,8 @@ from pathlib import Path
 from harness.bench import Bench, note
 from harness.case import Case, Peer, Rankfold, Shell
 
+WARMED_BYTES = 1 << 30
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -52,7 +54,15 @@ def time_shell(bench: Bench, command: Shell, source: Path, scratch: Path) -> Sam
     return Sample(bench.run(["sh", "-e", "-c", command.script], scratch))
 
 
+def warm_free_memory() -> None:
+    """A virtual machine hands idle memory back to its host, and then the first command to use it
+    pays for it, but not the next. So every command starts just after memory was used and freed."""
+    block = b"x" * WARMED_BYTES
+    del block
+
+
 def time_command(bench: Bench, command: Rankfold | Shell, source: Path) -> Sample:
+    warm_free_memory()
     with tempfile.TemporaryDirectory(prefix="scratch-", dir=bench.work) as scratch:
         if isinstance(command, Rankfold):
             return time_rankfold(bench, command, source, Path(scratch))
