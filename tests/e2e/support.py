@@ -1,4 +1,5 @@
 """Runs the program under test and reads its summaries."""
+import atexit
 import csv
 import gzip
 import json
@@ -23,13 +24,20 @@ def read_mpi_settings():
     return dict(line.split("=", 1) for line in lines if line and not line.startswith("#"))
 
 
-ENVIRONMENT = os.environ | read_mpi_settings()
+# An mpirun that ends removes the session directory that another is just about to use.
+MPI_SESSIONS = tempfile.mkdtemp(prefix="rankfold-mpi-")
+atexit.register(shutil.rmtree, MPI_SESSIONS, ignore_errors=True)
+
+ENVIRONMENT = os.environ | read_mpi_settings() | {"OMPI_MCA_orte_tmpdir_base": MPI_SESSIONS}
 
 
 def command_line(words, processes=1):
     # Open MPI leaks, and telling its leaks from ours takes seconds. Runs alone are still checked.
     no_leak_check = f"ASAN_OPTIONS={os.environ.get('ASAN_OPTIONS', '')}:detect_leaks=0"
-    launcher = ["env", no_leak_check, "mpirun", "-n", str(processes)] if processes > 1 else []
+    launcher = []
+    if processes > 1:
+        own_session = f"OMPI_MCA_orte_tmpdir_base={tempfile.mkdtemp(dir=MPI_SESSIONS)}"
+        launcher = ["env", no_leak_check, own_session, "mpirun", "-n", str(processes)]
     return [*launcher, str(RANKFOLD), *map(str, words)]
 
 
