@@ -165,7 +165,7 @@ static bool run(const rf_call *call, rf_error *error)
 
     parsed.series.request.input.paths = paths;
     ok = ok && rf_picture_begin(comm, &parsed.picture, &target, error) &&
-         rf_gather_runs(&call->context, parsed.series.request, &comparison.series, error) &&
+         rf_load_series(&call->context, &parsed.series, &comparison.series, error) &&
          (!rf_comm_is_first(comm) || conclude(call, &parsed, &comparison, &target, error));
 
     /* The picture is wanted most when the check fails. */

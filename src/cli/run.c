@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/units.h"
 #include "cli/console.h"
+#include "cli/job_tags.h"
 #include "pipeline/job/read_job.h"
 #include "pipeline/job/status.h"
 #include "report/render.h"
@@ -68,7 +69,7 @@ static void print_task(const rf_plan *plan, const rf_task *task, bool is_up_to_d
     }
     for (size_t i = 0; task->step->line > 0 && i < words.count; i++) {
         rf_buffer_append_text(&line, " ");
-        rf_quote_for_shell(words.items[i], &line);
+        rf_quote_for_shell(rf_job_name_input(plan->job, words.items[i]), &line);
     }
     if (task->step->printed) {
         char *path = rf_path_join(plan->job->output, task->outputs.items[task->outputs.count - 1]);
@@ -161,11 +162,13 @@ static bool run(const rf_call *call, rf_error *error)
     bool is_dry = rf_argument(call->arguments, "dry-run") != NULL;
     rf_console console;
     rf_job job = {0};
+    rf_job_files *files = NULL;
     rf_attempt attempt = {
         .comm = call->context.comm, .log = &console.log, .commands = call->commands};
 
     rf_console_start(&console, rf_argument(call->arguments, "quiet") != NULL);
     bool ok = parse(call->arguments, &attempt.request, error) && rf_job_read(call, &job, error) &&
+              rf_job_resolve_tags(attempt.comm, &job, &files, error) &&
               rf_attempt_prepare(&attempt, &job, error) &&
               (is_dry || rf_attempt_work(&attempt, error));
 
@@ -173,10 +176,11 @@ static bool run(const rf_call *call, rf_error *error)
         print_plan(&attempt, call->out);
     } else if (ok) {
         ok = conclude(&attempt, call->out, error);
-    } else if (error->status == RF_STOPPED) {
+    } else if (error->status == RF_STOPPED && attempt.plan.job) {
         rf_fail_without_progress(&attempt, error);
     }
     rf_attempt_release(&attempt);
+    rf_job_files_destroy(files);
     rf_job_release(&job);
     return ok;
 }

@@ -103,7 +103,7 @@ static bool run(const rf_call *call, rf_error *error)
     settings parsed;
     bool ok = parse(call->arguments, &parsed, error) &&
               rf_picture_begin(comm, &parsed.picture, &target, error) &&
-              rf_gather_runs(&call->context, parsed.series.request, &scaling.series, error) &&
+              rf_load_series(&call->context, &parsed.series, &scaling.series, error) &&
               (!rf_comm_is_first(comm) || conclude(call, &parsed, &scaling, &target, error));
 
     ok = rf_picture_finish(comm, &target, ok, error);

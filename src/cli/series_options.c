@@ -1,6 +1,7 @@
 #include "cli/series_options.h"
 
 #include "base/number.h"
+#include "store/tags.h"
 
 const rf_option rf_series_options[] = {
     {"metric", "NAME", "the metric to compare, instead of the first"},
@@ -29,6 +30,17 @@ bool rf_parse_series(const rf_arguments *arguments, rf_series_settings *settings
            rf_parse_analysis(arguments, &settings->request.analysis, error) &&
            (!style || rf_parse_style(style, &settings->style, error)) &&
            (!top || rf_parse_top(top, "--top", &settings->top, error));
+}
+
+bool rf_load_series(const rf_context *context, const rf_series_settings *settings,
+                    rf_series *series, rf_error *error)
+{
+    bool ok = rf_gather_runs(context, settings->request, series, error);
+
+    for (size_t i = 0; i < series->run_count; i++) {
+        series->runs[i].name = rf_checkout_short_name(series->runs[i].name);
+    }
+    return ok;
 }
 
 bool rf_parse_share(const rf_arguments *arguments, const char *option, double *share,

@@ -19,6 +19,10 @@ typedef struct {
 
 bool rf_parse_series(const rf_arguments *arguments, rf_series_settings *settings, rf_error *error);
 
+/* Collective. Gathers the runs. Results from the store go by their own names. */
+bool rf_load_series(const rf_context *context, const rf_series_settings *settings,
+                    rf_series *series, rf_error *error);
+
 /* A page or picture to write besides what is printed. */
 extern const rf_option rf_picture_options[]; /* -o, --force, --title */
 

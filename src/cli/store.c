@@ -71,8 +71,9 @@ static bool find_file(const rf_store *store, const char *word, rf_checkout *file
     while (found < pending.count && strcmp(pending.items[found].name, word) != 0) {
         found++;
     }
-    ok = ok && (found < pending.count ? rf_checkout_entry(files, &pending.items[found], error)
-                                      : rf_fail_unknown_name(word, &pending, error));
+    ok = ok && (found < pending.count
+                    ? rf_checkout_entry(files, &pending.items[found], error)
+                    : rf_fail_unknown_name(word, "file or pending result", &pending, error));
     rf_entries_release(&pending);
     return ok;
 }

@@ -139,7 +139,7 @@ static bool check_labels(checker *self, const char *commit, rf_error *error)
         }
     }
     if (labels.count == 0) {
-        ok = only ? rf_fail_unknown_name(only, &self->results, error)
+        ok = only ? rf_fail_unknown_name(only, "label", &self->results, error)
                   : rf_fail(
                         error,
                         "commit %.12s has no results to check; add some with 'rankfold store add'",

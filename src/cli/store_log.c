@@ -180,7 +180,7 @@ static bool present(const logger *self, rf_error *error)
     const char *page = rf_store_option(self->call, "output");
 
     if (self->region && !find_measured(self)) {
-        return rf_fail_unknown_name(self->region, &self->seen, error);
+        return rf_fail_unknown_name(self->region, "region in the results", &self->seen, error);
     }
     if (page) {
         return self->region ? write_page(self, page, error)

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "cli/job_tags.h"
 #include "pipeline/job/read_job.h"
 #include "pipeline/job/script.h"
 
@@ -152,9 +153,11 @@ static bool submit(const rf_call *call, const rf_allocation *allocation, rf_span
 static bool run(const rf_call *call, rf_error *error)
 {
     rf_job job = {0};
+    rf_job_files *files = NULL;
     rf_allocation allocation = {0};
     rf_buffer script = {0};
     bool ok = rf_job_read(call, &job, error) &&
+              rf_job_resolve_tags(call->context.comm, &job, &files, error) &&
               rf_allocate_for_job(call, &job, &allocation, error) &&
               rf_write_script(&job, &allocation, &script, error);
 
@@ -165,6 +168,7 @@ static bool run(const rf_call *call, rf_error *error)
     }
     rf_buffer_release(&script);
     rf_allocation_release(&allocation);
+    rf_job_files_destroy(files);
     rf_job_release(&job);
     return ok;
 }

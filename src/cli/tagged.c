@@ -32,6 +32,12 @@ static bool may_have_tags(const rf_command *command, const rf_arguments *argumen
     return found && !command->takes_operands_literally && !command->never_starts_mpi;
 }
 
+bool rf_fail_removal_of_tag(const char *word, rf_error *error)
+{
+    return rf_fail_usage(
+        error, "%s: --remove-inputs takes nothing from the store; use 'rankfold store rm'", word);
+}
+
 /* Packs the option's name, or "" for an operand, before each path that the word stands for. */
 static bool expand(rf_checkout *files, const char *option, const char *word, rf_buffer *packed,
                    rf_error *error)
@@ -49,10 +55,15 @@ static bool expand(rf_checkout *files, const char *option, const char *word, rf_
 static bool expand_all(const rf_command *command, const rf_arguments *arguments, rf_checkout *files,
                        rf_buffer *packed, rf_error *error)
 {
+    bool removes_inputs = rf_argument(arguments, "remove-inputs") != NULL;
     bool ok = true;
 
     for (size_t i = 0; ok && i < arguments->operand_count; i++) {
-        ok = expand(files, "", arguments->operands[i], packed, error);
+        const char *word = arguments->operands[i];
+        rf_tag tag;
+
+        ok = removes_inputs && rf_parse_tag(word, &tag) ? rf_fail_removal_of_tag(word, error)
+                                                        : expand(files, "", word, packed, error);
     }
     for (size_t i = 0; ok && i < arguments->options.count; i++) {
         rf_setting option = arguments->options.items[i];

@@ -7,4 +7,7 @@
 /* Collective. Runs the command, with a file in place of each result that a tag names. */
 bool rf_run_with_tags(const rf_command *command, const rf_call *call, rf_error *error);
 
+/* For a tag that is given with --remove-inputs. Returns false. */
+bool rf_fail_removal_of_tag(const char *word, rf_error *error);
+
 #endif

@@ -153,7 +153,7 @@ static bool mark(const char *word, const rf_entries *entries, bool *marks, rf_er
                 is_found = true;
             }
         }
-        return is_found || rf_fail_unknown_name(word, entries, error);
+        return is_found || rf_fail_unknown_name(word, "result", entries, error);
     }
     if (tag.is_pending || tag.revision) {
         return rf_fail_usage(

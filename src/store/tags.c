@@ -51,7 +51,8 @@ bool rf_tag_check(const char *word, rf_tag tag, const rf_entries *entries, rf_er
                    letter, entries->count - 1, letter, kind);
 }
 
-bool rf_fail_unknown_name(const char *word, const rf_entries *entries, rf_error *error)
+bool rf_fail_unknown_name(const char *word, const char *kind, const rf_entries *entries,
+                          rf_error *error)
 {
     const char **names = rf_allocate(2 * entries->count, sizeof *names);
     size_t count = 0;
@@ -75,8 +76,7 @@ bool rf_fail_unknown_name(const char *word, const rf_entries *entries, rf_error 
     }
     rf_buffer_append_text(&suggestions,
                           suggestions.length > 0 ? "?" : "see 'rankfold store status'");
-    rf_error_set(error, RF_FAILED, "%s: no such file or result; %s", word,
-                 rf_buffer_text(&suggestions));
+    rf_error_set(error, RF_FAILED, "%s: no such %s; %s", word, kind, rf_buffer_text(&suggestions));
     rf_buffer_release(&suggestions);
     free(names);
     return false;
@@ -123,10 +123,25 @@ bool rf_checkout_entry(rf_checkout *checkout, const rf_entry *entry, rf_error *e
         !(checkout->scratch = rf_store_make_scratch(&checkout->store, error))) {
         return false;
     }
-    append(checkout, rf_text_format("%s/%zu-%.12s.h5", checkout->scratch,
-                                    checkout->extracted_count++, entry->object));
-    return rf_object_extract(&checkout->store, entry->object, checkout->paths[checkout->count - 1],
-                             error);
+    const char *name = rf_path_base(entry->name);
+    char *folder = rf_text_format("%s/%.12s", checkout->scratch, entry->object);
+    char *path = rf_text_format("%s/%.250s%s", folder, name,
+                                rf_span_ends_with(rf_span_of(name), ".h5") ? "" : ".h5");
+    bool ok =
+        rf_path_exists(path) || (rf_make_directory(folder, error) &&
+                                 rf_object_extract(&checkout->store, entry->object, path, error));
+
+    append(checkout, path);
+    free(folder);
+    return ok;
+}
+
+const char *rf_checkout_short_name(const char *path)
+{
+    const char *scratch = strstr(path, "/" RF_STORE_FOLDER "/tmp/");
+    const char *slash = scratch ? strchr(scratch + strlen("/" RF_STORE_FOLDER "/tmp/"), '/') : NULL;
+
+    return slash ? slash + 1 : path;
 }
 
 static bool read_tagged_list(const rf_store *store, rf_tag tag, rf_entries *entries,

@@ -18,13 +18,13 @@ bool rf_parse_tag(const char *word, rf_tag *tag);
 bool rf_tag_check(const char *word, rf_tag tag, const rf_entries *entries, rf_error *error);
 
 /* For a word that names none of `entries`: an error with the nearest names. Returns false. */
-bool rf_fail_unknown_name(const char *word, const rf_entries *entries, rf_error *error);
+bool rf_fail_unknown_name(const char *word, const char *kind, const rf_entries *entries,
+                          rf_error *error);
 
 /* Files that stand in for results. All zeros is ready for use. */
 typedef struct {
     rf_store store;
     char *scratch;
-    size_t extracted_count;
     char **paths;
     size_t count;
     size_t capacity;
@@ -37,5 +37,8 @@ void rf_checkout_release(rf_checkout *checkout);
 bool rf_checkout_entry(rf_checkout *checkout, const rf_entry *entry, rf_error *error);
 bool rf_checkout_word(rf_checkout *checkout, const char *word,
                       rf_error *error); /* any but a tag stays as it is */
+
+/* OBJECT/NAME for a result that was unpacked, and any other path whole. Points into `path`. */
+const char *rf_checkout_short_name(const char *path);
 
 #endif

@@ -118,6 +118,25 @@ class Registry(InWorkTree):
         self.assertIn("0@i to 0@i", self.rankfold("show", "4@i", status=1).stderr)
         self.assertEqual(self.files("tmp"), [])
 
+    def test_a_tagged_result_keeps_its_name(self):
+        self.store("add", self.result("a"), self.result("b"))
+        newer, older = (row["object"] for row in self.table("status"))
+        screen = self.rankfold("diff", "1@i", "0@i").stdout
+        self.assertIn(f"Before: {older}/a.h5 ", screen)
+        self.assertIn(f"After:  {newer}/b.h5 ", screen)
+        self.rankfold("export", "0@i-1@i", "-o", "sent")
+        self.assertEqual(sorted(os.listdir(self.tmp / "sent")), ["a.h5", "b.h5"])
+        self.commit("second")
+        self.store("add", "1@i:HEAD~1", "--force")
+        self.assertEqual(self.names(), [("0@i", "a.h5")])
+
+    def test_remove_inputs_takes_no_tag(self):
+        self.pend("a")
+        done = self.rankfold("convert", "0@p", "--to", "summary", "-o", "copy.h5",
+                             "--remove-inputs", status=2)
+        self.assertIn("store rm", done.stderr)
+        self.assertEqual(len(self.files("pending")), 1)
+
     def test_rm_only_unregisters_and_gc_frees(self):
         self.store("add", self.result("alpha"), self.result("beta"), self.result("gamma"))
         self.assertIn(

@@ -8,6 +8,7 @@ void rf_job_release(rf_job *job)
         free(job->steps[i].values);
     }
     free(job->steps);
+    free(job->stand_ins);
     rf_names_release(&job->inputs);
     rf_names_release(&job->excludes);
     rf_metadata_release(&job->slurm);
@@ -61,6 +62,34 @@ bool rf_step_has(const rf_step *step, rf_value_role role)
         }
     }
     return false;
+}
+
+const rf_stand_in *rf_job_next_stand_in(const rf_job *job, const char *word,
+                                        const rf_stand_in *last)
+{
+    for (size_t i = last ? (size_t)(last - job->stand_ins) + 1 : 0; i < job->stand_in_count; i++) {
+        if (strcmp(job->stand_ins[i].word, word) == 0) {
+            return &job->stand_ins[i];
+        }
+    }
+    return NULL;
+}
+
+const rf_stand_in *rf_job_stand_in_at(const rf_job *job, const char *path)
+{
+    for (size_t i = 0; i < job->stand_in_count; i++) {
+        if (strcmp(job->stand_ins[i].path, path) == 0) {
+            return &job->stand_ins[i];
+        }
+    }
+    return NULL;
+}
+
+const char *rf_job_name_input(const rf_job *job, const char *path)
+{
+    const rf_stand_in *stand_in = rf_job_stand_in_at(job, path);
+
+    return stand_in ? stand_in->tag : path;
 }
 
 bool rf_has_placeholder(const char *text)

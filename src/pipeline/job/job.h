@@ -22,6 +22,14 @@ typedef struct {
     size_t line;
 } rf_step;
 
+/* A file that stands in for a result in the store. */
+typedef struct {
+    const char *word;     /* the tag, or range of tags, as the job has it */
+    const char *tag;      /* of this result alone */
+    const char *identity; /* the same whenever the tag means the same result */
+    const char *path;
+} rf_stand_in;
+
 /* All zeros is an empty job. Its strings are in `strings`. */
 typedef struct {
     const char *path;
@@ -38,6 +46,11 @@ typedef struct {
     size_t step_count;
     size_t step_capacity;
     size_t run_step_count;
+
+    /* Whoever knows the store fills these in before the job is planned. */
+    rf_stand_in *stand_ins;
+    size_t stand_in_count;
+    size_t stand_in_capacity;
 
     rf_metadata slurm;
     rf_strings strings;
@@ -63,6 +76,16 @@ void rf_step_add(rf_step *step, rf_step_value value);
 const rf_step_value *rf_step_find(const rf_step *step, const char *key);
 
 bool rf_step_has(const rf_step *step, rf_value_role role);
+
+/* The stand-in for `word` that follows `last`, or the first if that is NULL. NULL at the end. */
+const rf_stand_in *rf_job_next_stand_in(const rf_job *job, const char *word,
+                                        const rf_stand_in *last);
+
+/* The stand-in that is this file, or NULL. */
+const rf_stand_in *rf_job_stand_in_at(const rf_job *job, const char *path);
+
+/* How the user would name a file: by its tag if it is a stand-in. */
+const char *rf_job_name_input(const rf_job *job, const char *path);
 
 #define RF_PLACE_OF_NAME "{run}"
 #define RF_PLACE_OF_PATH "{input}"

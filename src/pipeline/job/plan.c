@@ -177,10 +177,30 @@ static void add_output(const planner *self, rf_task *task, const char *text)
     free(filled);
 }
 
+static void append_value(rf_task *task, rf_task_value value)
+{
+    RF_RESERVE(task->values, task->value_capacity, task->value_count + 1);
+    task->values[task->value_count++] = value;
+}
+
+/* False if the input is no tag. */
+static bool add_stand_ins(const rf_job *job, rf_task *task, const rf_step_value *source)
+{
+    size_t count = task->value_count;
+
+    for (const rf_stand_in *each = NULL; (each = rf_job_next_stand_in(job, source->text, each));) {
+        append_value(task, (rf_task_value){source, rf_text_copy(each->path), RF_NONE, RF_NONE});
+    }
+    return task->value_count > count;
+}
+
 static void add_value(const planner *self, rf_task *task, const rf_step_value *source, uint32_t run)
 {
     rf_task_value value = {source, NULL, run, RF_NONE};
 
+    if (source->role == RF_VALUE_INPUT_PATH && add_stand_ins(self->plan->job, task, source)) {
+        return;
+    }
     if (source->role == RF_VALUE_OUTPUT_PATH) {
         add_output(self, task, source->text);
         value.text =
@@ -191,8 +211,7 @@ static void add_value(const planner *self, rf_task *task, const rf_step_value *s
     if (source->role == RF_VALUE_INPUT_PATH && value.text) {
         resolve_input(self, &value);
     }
-    RF_RESERVE(task->values, task->value_capacity, task->value_count + 1);
-    task->values[task->value_count++] = value;
+    append_value(task, value);
 }
 
 static bool add_task(planner *self, const rf_step *step, uint32_t run)

@@ -48,6 +48,12 @@ static rf_names expand(const rf_job *job, const char *pattern)
     rf_names paths = {0};
     glob_t matches = {0};
 
+    for (const rf_stand_in *each = NULL; (each = rf_job_next_stand_in(job, pattern, each));) {
+        rf_names_take(&paths, rf_text_copy(each->path));
+    }
+    if (paths.count > 0) {
+        return paths;
+    }
     if (is_literal(job, pattern)) {
         rf_names_take(&paths, rf_path_from(job->input_directory, pattern));
         return paths;
@@ -147,8 +153,11 @@ static void add_pattern(finder *self, const char *pattern)
     }
     for (size_t i = 0; i < paths.count; i++) {
         const char *path = paths.items[i];
+        const rf_stand_in *stand_in = rf_job_stand_in_at(self->job, path);
 
-        if (!has_wildcard) {
+        if (stand_in) {
+            add_match(self, path, stand_in->tag, false);
+        } else if (!has_wildcard) {
             add_match(self, path, NULL, false);
         } else if (strlen(path) > fixed && !rf_path_has_part(path + fixed, "..")) {
             add_match(self, path, path + fixed, has_directory && !rf_path_is_directory(path));

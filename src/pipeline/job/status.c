@@ -212,8 +212,9 @@ static json_t *json_runs(const rf_attempt *attempt)
         rf_outcome outcome = rf_run_outcome(attempt, i);
 
         if (outcome.state != RF_STEP_ELSEWHERE) {
-            json_t *run = json_pack("{so so}", "run", rf_json_name(plan->runs.items[i].name),
-                                    "input", rf_json_name(plan->runs.items[i].path));
+            json_t *run =
+                json_pack("{so so}", "run", rf_json_name(plan->runs.items[i].name), "input",
+                          rf_json_name(rf_job_name_input(plan->job, plan->runs.items[i].path)));
 
             add_outcome(run, &outcome);
             json_object_set_new(

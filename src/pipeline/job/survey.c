@@ -11,12 +11,20 @@ static uint64_t mix(uint64_t hash, const char *text)
     return text ? rf_hash(text, strlen(text) + 1, hash) : hash;
 }
 
+/* A stand-in is unpacked anew for each go, so its time says nothing. */
+static uint64_t stamp_of_path(const rf_job *job, const char *path)
+{
+    const rf_stand_in *stand_in = rf_job_stand_in_at(job, path);
+
+    return stand_in ? mix(0, stand_in->identity) : rf_footprint_of(path, job->output).stamp;
+}
+
 static uint64_t stamp_of_input(const rf_attempt *attempt, const rf_task_value *value)
 {
     if (rf_is_whole_run(value)) {
         return attempt->surveys[value->run].stamp;
     }
-    return rf_footprint_of(value->text, attempt->plan.job->output).stamp;
+    return stamp_of_path(attempt->plan.job, value->text);
 }
 
 /* These change how a step goes about its work, and not what it writes. */
@@ -132,7 +140,7 @@ static void survey_run(rf_attempt *attempt, size_t run)
     rf_run_survey *survey = &attempt->surveys[run];
     rf_error error;
 
-    survey->stamp = rf_footprint_of(plan->runs.items[run].path, plan->job->output).stamp;
+    survey->stamp = stamp_of_path(plan->job, plan->runs.items[run].path);
     for (size_t i = rf_first_task(plan, run); i < rf_first_task(plan, run + 1); i++) {
         const rf_task *task = &plan->tasks[i];
 
