@@ -188,3 +188,13 @@ const char *rf_plural(size_t count)
 {
     return count == 1 ? "" : "s";
 }
+
+rf_span rf_span_leading_digits(rf_span text)
+{
+    size_t count = 0;
+
+    while (count < text.length && rf_is_digit(text.start[count])) {
+        count++;
+    }
+    return (rf_span){text.start, count};
+}

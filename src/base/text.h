@@ -38,6 +38,7 @@ static inline bool rf_is_digit(char byte)
 }
 
 rf_span rf_span_trim(rf_span span);
+rf_span rf_span_leading_digits(rf_span text);
 bool rf_span_is(rf_span span, const char *text);
 bool rf_span_starts_with(rf_span span, const char *prefix);
 bool rf_span_ends_with(rf_span span, const char *suffix);

@@ -2,11 +2,11 @@
 
 #include "base/number.h"
 #include "cli/options.h"
-#include "formats/messy_text.h"
+#include "formats/common/messy_text.h"
 #include "formats/perun/perun.h"
 #include "report/bin_tables.h"
 #include "report/render.h"
-#include "report/view.h"
+#include "report/views/view.h"
 
 /* Perun's default for both sides of the window. */
 #define DEFAULT_SIDE 0.01

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "cli/options.h"
-#include "pipeline/convert.h"
-#include "pipeline/convert_account.h"
+#include "pipeline/convert/convert.h"
+#include "pipeline/convert/losses.h"
 #include "report/render.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/options.h"
-#include "pipeline/export.h"
+#include "pipeline/export/export.h"
 
 static bool check(const rf_arguments *arguments, rf_error *error)
 {

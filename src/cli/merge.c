@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/options.h"
-#include "pipeline/merge.h"
+#include "pipeline/merge/merge.h"
 
 static bool parse(const rf_arguments *arguments, rf_merge_request *request, rf_error *error)
 {

@@ -4,7 +4,7 @@
 #include "report/html/run_page.h"
 #include "report/markup.h"
 #include "report/svg/flame.h"
-#include "report/view.h"
+#include "report/views/view.h"
 
 static const rf_option report_options[] = {
     {"title", "TEXT", "the heading, instead of the run's name"},

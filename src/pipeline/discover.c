@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/sort.h"
-#include "formats/configuration.h"
-#include "formats/messy_text.h"
+#include "formats/common/rank_names.h"
+#include "formats/record/configuration.h"
 
 #include <sys/stat.h>
 

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/path.h"
-#include "formats/configuration.h"
 #include "formats/llvm_stats/llvm_stats.h"
+#include "formats/record/configuration.h"
 #include "parallel/unify.h"
 #include "parallel/unify_profile.h"
 #include "pipeline/damage.h"

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
-#include "formats/configuration.h"
+#include "formats/record/configuration.h"
 
 #include <errno.h>
 #include <glob.h>

@@ -4,11 +4,11 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "base/units.h"
-#include "report/region_views.h"
 #include "report/render.h"
-#include "report/run_views.h"
-#include "report/spread_columns.h"
 #include "report/verdict.h"
+#include "report/views/region_views.h"
+#include "report/views/run_views.h"
+#include "report/views/spread_columns.h"
 
 #include <math.h>
 #include <sys/ioctl.h>

@@ -2,7 +2,7 @@
 #ifndef RF_REPORT_HEADLINE_H
 #define RF_REPORT_HEADLINE_H
 
-#include "report/view.h"
+#include "report/views/view.h"
 
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "report/render.h"
-#include "report/spread_columns.h"
+#include "report/views/spread_columns.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 
 #include "formats/chrome/chrome.h"
 #include "formats/otf2/otf2_format.h"
-#include "pipeline/convert_account.h"
+#include "pipeline/convert/losses.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,9 @@
+#include "formats/common/local_number.h"
+#include "formats/common/rank_names.h"
 #include "suites.h"
 
 #include "base/memory.h"
-#include "formats/messy_text.h"
+#include "formats/common/messy_text.h"
 
 /* The parts as "RANK:TEXT|". */
 static void assert_split(const char *input, const char *expected)

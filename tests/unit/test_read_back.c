@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "formats/tau_merge/write.h"
 #include "formats/tau_trace/tau_trace.h"
-#include "pipeline/convert_remove.h"
+#include "pipeline/convert/read_back.h"
 
 #include <stdlib.h>
 

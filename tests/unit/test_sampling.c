@@ -3,9 +3,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/protobuf.h"
+#include "formats/common/sampling/call_graph.h"
+#include "formats/common/sampling/fields.h"
 #include "formats/perf/script.h"
-#include "formats/sampling/call_graph.h"
-#include "formats/sampling/fields.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "formats/callgrind/callgrind.h"
 
 #include "base/memory.h"
-#include "formats/sampling/stacks.h"
+#include "formats/common/stacks.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "formats/tracks.h"
+#include "formats/common/tracks.h"
 
 #include <inttypes.h>
 #include <math.h>

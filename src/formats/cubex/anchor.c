@@ -4,9 +4,9 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/sort.h"
+#include "formats/common/marks.h"
+#include "formats/common/xml_text.h"
 #include "formats/cubex/cubex.h"
-#include "formats/marks.h"
-#include "formats/xml_text.h"
 
 #include <limits.h>
 

@@ -1,10 +1,10 @@
 #include "formats/cubex/describe.h"
 
 #include "base/memory.h"
+#include "formats/common/marks.h"
+#include "formats/common/xml_text.h"
 #include "formats/cubex/anchor.h"
 #include "formats/cubex/cubex.h"
-#include "formats/marks.h"
-#include "formats/xml_text.h"
 
 #include <strings.h>
 

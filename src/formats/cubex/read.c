@@ -3,9 +3,9 @@
 
 #include "base/memory.h"
 #include "base/stop.h"
+#include "formats/common/marks.h"
+#include "formats/common/sources.h"
 #include "formats/cubex/gather.h"
-#include "formats/marks.h"
-#include "formats/sources.h"
 
 #include <math.h>
 #include <strings.h>

@@ -1,8 +1,9 @@
 #include "formats/folded/folded.h"
 
 #include "base/memory.h"
-#include "formats/messy_text.h"
-#include "formats/sampling/collect.h"
+#include "formats/common/local_number.h"
+#include "formats/common/messy_text.h"
+#include "formats/common/sampling/collect.h"
 
 #include <math.h>
 

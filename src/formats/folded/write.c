@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
-#include "formats/sampling/stacks.h"
-#include "formats/sampling/tally.h"
+#include "formats/common/sampling/tally.h"
+#include "formats/common/stacks.h"
 
 /* Regions of one name in several modules make one frame, so paths are added up in a new tree. */
 typedef struct {

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "formats/messy_text.h"
-#include "formats/readings.h"
+#include "formats/common/local_number.h"
+#include "formats/common/readings.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
+#include "formats/common/readings.h"
 #include "formats/likwid/tables.h"
-#include "formats/readings.h"
 
 #include <stdio.h>
 

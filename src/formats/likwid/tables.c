@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "formats/messy_text.h"
+#include "formats/common/local_number.h"
 
 #include <math.h>
 

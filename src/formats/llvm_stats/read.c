@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "formats/messy_json.h"
-#include "formats/readings.h"
+#include "formats/common/messy_json.h"
+#include "formats/common/readings.h"
 
 #include <fnmatch.h>
 

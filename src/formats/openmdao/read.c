@@ -6,8 +6,9 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/stop.h"
-#include "formats/messy_text.h"
-#include "formats/sources.h"
+#include "formats/common/local_number.h"
+#include "formats/common/messy_text.h"
+#include "formats/common/sources.h"
 
 #include <assert.h>
 #include <math.h>

@@ -1,9 +1,9 @@
 #include "formats/oprofile/annotate.h"
 
 #include "base/memory.h"
-#include "formats/messy_text.h"
+#include "formats/common/local_number.h"
+#include "formats/common/sampling/fields.h"
 #include "formats/oprofile/oprofile.h"
-#include "formats/sampling/fields.h"
 
 enum { MOST_EVENTS = 32, LONGEST_INSTRUCTION = 16 };
 

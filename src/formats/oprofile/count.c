@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
-#include "formats/sampling/call_graph.h"
-#include "formats/sampling/fields.h"
+#include "formats/common/sampling/call_graph.h"
+#include "formats/common/sampling/fields.h"
 
 typedef struct {
     const rf_opreport *report;

@@ -1,9 +1,9 @@
 #include "formats/oprofile/oprofile.h"
 
-#include "formats/messy_text.h"
+#include "formats/common/messy_text.h"
+#include "formats/common/sampling/collect.h"
 #include "formats/oprofile/annotate.h"
 #include "formats/oprofile/report.h"
-#include "formats/sampling/collect.h"
 
 static bool is_oprofile_text(rf_span start)
 {

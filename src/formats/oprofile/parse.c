@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/utf8.h"
+#include "formats/common/sampling/fields.h"
 #include "formats/oprofile/oprofile.h"
-#include "formats/sampling/fields.h"
 
 #include <expat.h>
 #include <limits.h>

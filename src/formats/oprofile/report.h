@@ -2,8 +2,8 @@
 #ifndef RF_FORMATS_OPROFILE_REPORT_H
 #define RF_FORMATS_OPROFILE_REPORT_H
 
-#include "formats/sampling/lines.h"
-#include "formats/sampling/tally.h"
+#include "formats/common/sampling/lines.h"
+#include "formats/common/sampling/tally.h"
 
 /* Samples of one thread or application. Threads and events are the tally's. */
 typedef struct {

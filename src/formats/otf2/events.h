@@ -2,7 +2,7 @@
 #ifndef RF_FORMATS_OTF2_EVENTS_H
 #define RF_FORMATS_OTF2_EVENTS_H
 
-#include "formats/batch.h"
+#include "formats/common/batch.h"
 #include "formats/otf2/resolve.h"
 
 /* A call stack of calling contexts, from the root. */

@@ -2,11 +2,11 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "formats/common/sources.h"
 #include "formats/otf2/events.h"
 #include "formats/otf2/extent.h"
 #include "formats/otf2/library.h"
 #include "formats/otf2/otf2_format.h"
-#include "formats/sources.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>

@@ -3,9 +3,9 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/sort.h"
-#include "formats/messy_json.h"
-#include "formats/messy_text.h"
-#include "formats/readings.h"
+#include "formats/common/messy_json.h"
+#include "formats/common/rank_names.h"
+#include "formats/common/readings.h"
 
 #define OUTPUT_FOLDER "papi_hl_output"
 

@@ -1,9 +1,9 @@
 #include "formats/perf/annotate.h"
 
 #include "base/memory.h"
-#include "formats/messy_text.h"
+#include "formats/common/local_number.h"
+#include "formats/common/sampling/fields.h"
 #include "formats/perf/syntax.h"
-#include "formats/sampling/fields.h"
 
 #include <math.h>
 

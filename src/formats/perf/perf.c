@@ -1,10 +1,10 @@
 #include "formats/perf/perf.h"
 
 #include "base/memory.h"
-#include "formats/messy_text.h"
+#include "formats/common/messy_text.h"
+#include "formats/common/sampling/collect.h"
 #include "formats/perf/annotate.h"
 #include "formats/perf/script.h"
-#include "formats/sampling/collect.h"
 
 static bool is_perf_text(rf_span start)
 {

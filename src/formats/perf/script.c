@@ -6,8 +6,8 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "formats/common/sampling/fields.h"
 #include "formats/perf/syntax.h"
-#include "formats/sampling/fields.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 #ifndef RF_FORMATS_PERF_SCRIPT_H
 #define RF_FORMATS_PERF_SCRIPT_H
 
-#include "formats/sampling/lines.h"
-#include "formats/sampling/tally.h"
+#include "formats/common/sampling/lines.h"
+#include "formats/common/sampling/tally.h"
 
 bool rf_is_perf_script(rf_span start);
 

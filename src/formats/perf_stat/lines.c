@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "formats/messy_json.h"
-#include "formats/messy_text.h"
+#include "formats/common/local_number.h"
+#include "formats/common/messy_json.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "formats/perf_stat/perf_stat.h"
 
 #include "base/memory.h"
+#include "formats/common/readings.h"
 #include "formats/perf_stat/lines.h"
-#include "formats/readings.h"
 
 #include <math.h>
 

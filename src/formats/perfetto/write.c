@@ -2,8 +2,8 @@
 
 #include "base/deflate.h"
 #include "base/memory.h"
+#include "formats/common/tracks.h"
 #include "formats/perfetto/wire.h"
-#include "formats/tracks.h"
 
 /* No packet is longer, apart from its texts. */
 enum { PACKET_BYTES = 160 };

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 
+#include "formats/common/readings.h"
 #include "formats/perun/resources.h"
-#include "formats/readings.h"
 
 #include <math.h>
 

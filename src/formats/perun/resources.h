@@ -3,7 +3,7 @@
 #define RF_FORMATS_PERUN_RESOURCES_H
 
 #include "base/strings.h"
-#include "formats/messy_json.h"
+#include "formats/common/messy_json.h"
 
 typedef struct {
     const char *type; /* these two may be empty */

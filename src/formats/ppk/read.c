@@ -7,8 +7,9 @@
 #include "base/inflow.h"
 #include "base/memory.h"
 #include "base/stop.h"
+#include "formats/common/sources.h"
+#include "formats/common/tau_location.h"
 #include "formats/ppk/java_text.h"
-#include "formats/sources.h"
 #include "formats/tau_profile/columns.h"
 #include "formats/tau_profile/rows.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/protobuf.h"
-#include "formats/sampling/stacks.h"
+#include "formats/common/stacks.h"
 
 #define ZLIB_CONST
 #include <zlib.h>

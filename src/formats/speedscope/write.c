@@ -3,7 +3,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "formats/sampling/stacks.h"
+#include "formats/common/stacks.h"
 
 typedef struct {
     const rf_stacks *stacks;

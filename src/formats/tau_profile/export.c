@@ -2,10 +2,10 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "formats/marks.h"
-#include "formats/sources.h"
+#include "formats/common/marks.h"
+#include "formats/common/tau_location.h"
+#include "formats/common/xml_text.h"
 #include "formats/tau_profile/rows.h"
-#include "formats/xml_text.h"
 #include "parallel/unify.h"
 
 #include <math.h>

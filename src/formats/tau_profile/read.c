@@ -3,8 +3,9 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "base/stop.h"
-#include "formats/messy_text.h"
-#include "formats/sources.h"
+#include "formats/common/messy_text.h"
+#include "formats/common/sources.h"
+#include "formats/common/tau_location.h"
 #include "formats/tau_profile/parse.h"
 #include "formats/tau_profile/write.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "formats/marks.h"
+#include "formats/common/marks.h"
 #include "formats/tau_profile/paths.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef RF_FORMATS_TAU_TRACE_DECODE_H
 #define RF_FORMATS_TAU_TRACE_DECODE_H
 
-#include "formats/batch.h"
+#include "formats/common/batch.h"
 #include "formats/tau_trace/meanings.h"
 #include "formats/tau_trace/records.h"
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
-#include "formats/messy_text.h"
+#include "formats/common/messy_text.h"
 
 enum { RESERVED_IDS = 20000 };
 

@@ -3,7 +3,8 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
-#include "formats/sources.h"
+#include "formats/common/sources.h"
+#include "formats/common/tau_location.h"
 #include "formats/tau_trace/tau_trace.h"
 
 enum { EXTENSION_LENGTH = sizeof ".trc" - 1 };

@@ -8,9 +8,10 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/stop.h"
-#include "formats/sources.h"
+#include "formats/common/sources.h"
+#include "formats/common/tau_location.h"
+#include "formats/common/xml_text.h"
 #include "formats/tau_xml/threads.h"
-#include "formats/xml_text.h"
 
 /* How deep elements lie: <profile_xml>, then such as <definitions>, <event> and <name>. */
 enum { BLOCK_DEPTH = 1, SECTION_DEPTH, ITEM_DEPTH };

@@ -1,7 +1,7 @@
 #include "formats/tau_xml/tau_xml.h"
 
 #include "base/path.h"
-#include "formats/sources.h"
+#include "formats/common/tau_location.h"
 
 static rf_claim claim_name(const char *path)
 {

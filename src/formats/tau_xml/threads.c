@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "formats/messy_text.h"
-#include "formats/sources.h"
+#include "formats/common/local_number.h"
+#include "formats/common/sources.h"
 #include "formats/tau_profile/columns.h"
 #include "formats/tau_profile/rows.h"
 

@@ -1,8 +1,8 @@
 #include "formats/tau_xml/tau_xml.h"
 
 #include "base/number.h"
+#include "formats/common/xml_text.h"
 #include "formats/tau_profile/export.h"
-#include "formats/xml_text.h"
 #include "parallel/joint_file.h"
 
 static void print_metrics(const rf_tau_export *export, rf_buffer *out)

@@ -1,0 +1,11 @@
+/* Packs all that a run holds into a few files for sending on. */
+#ifndef RF_PIPELINE_EXPORT_EXPORT_H
+#define RF_PIPELINE_EXPORT_EXPORT_H
+
+#include "pipeline/target.h"
+
+/* Collective. The output is a directory, in which other files are left alone. */
+bool rf_export(const rf_context *context, rf_input_request input, rf_output_request output,
+               rf_error *error);
+
+#endif

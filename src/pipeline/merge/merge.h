@@ -1,0 +1,21 @@
+/* From TAU's per-rank traces to one trace in the order of time. */
+#ifndef RF_PIPELINE_MERGE_MERGE_H
+#define RF_PIPELINE_MERGE_MERGE_H
+
+#include "pipeline/replay_trace.h"
+#include "pipeline/target.h"
+
+typedef struct {
+    rf_input_request input;
+    rf_output_request output; /* NAME.trc, or the directory for tau.trc */
+    bool remove_inputs;
+    rf_clock_mode clocks;
+} rf_merge_request;
+
+/* Collective. */
+bool rf_merge(const rf_context *context, const rf_merge_request *request, rf_error *error);
+
+/* The .edf file beside a merged trace, which the caller frees. NULL if `trace` is no .trc file. */
+char *rf_merge_name_edf(const char *trace);
+
+#endif
