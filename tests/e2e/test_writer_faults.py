@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 
-from support import ENVIRONMENT, FIXTURES, Case, command_line
+from support import DEMO, ENVIRONMENT, FIXTURES, RANKFOLD, Case, command_line
 from tau_files import contents
 
 RUN = FIXTURES / "trace-odd-names-2r"
@@ -17,6 +17,13 @@ OTHER_WRITERS = [
     "report -o out/result.html",
     "report -o out/result.svg",
 ]
+# The other processes write nothing for these; for slog2, only on a run as large as the one in
+# test_remove_inputs.py.
+WRITTEN_BY_THE_FIRST = {"summary", "folded", "pprof", "speedscope", "callgrind", "hatchet", "slog2",
+                        "summarize", "report"}
+# Open MPI's shared memory is in files, which a limit on their size would hit first.
+WITHOUT_SHARED_MEMORY = ENVIRONMENT | {
+    "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo", "PMIX_MCA_gds": "hash"}
 WITHOUT_LEAK_CHECK = ENVIRONMENT | {"ASAN_OPTIONS": "detect_leaks=0"}  # it cannot be traced
 RENAMES = "?rename,?renameat,?renameat2"
 
@@ -44,6 +51,14 @@ class WriterFaults(Case):
             self.skipTest("this machine does not allow strace")
         return done
 
+    def with_limit_on_one(self, words, processes, victim, blocks):
+        command = command_line(words, processes)
+        start = command.index(str(RANKFOLD))
+        script = f'[ "$OMPI_COMM_WORLD_RANK" = {victim} ] && ulimit -f {blocks}; exec "$@"'
+        return subprocess.run([*command[:start], "sh", "-c", script, "sh", *command[start:]],
+                              cwd=self.tmp, env=WITHOUT_SHARED_MEMORY, stdin=subprocess.DEVNULL,
+                              capture_output=True, text=True, timeout=120)
+
     def assert_one_error(self, done, pattern):
         self.assertEqual(done.returncode, 1, done.stderr)
         self.assertEqual(done.stderr.count("rankfold: error:"), 1, done.stderr)
@@ -60,6 +75,18 @@ class WriterFaults(Case):
                         resource.RLIMIT_FSIZE, (limit, limit)))
                     self.assert_one_error(done, "(cannot write|too large)")
                     self.assertTrue(contents(self.out) == before, f"limit {limit}")
+
+    def test_a_write_that_fails_on_another_process_leaves_nothing(self):
+        shutil.rmtree(self.tmp / "run")
+        self.copy_of(DEMO)
+        for words in self.writers():
+            if WRITTEN_BY_THE_FIRST.isdisjoint(words):
+                # The last process at its first byte, and one in the middle a little later.
+                for processes, blocks in ((2, 0), (3, 1)):
+                    with self.subTest(" ".join(words), processes=processes):
+                        done = self.with_limit_on_one(words, processes, 1, blocks)
+                        self.assert_one_error(done, "cannot write")
+                        self.assertEqual(os.listdir(self.out), [])
 
     def test_a_kill_leaves_nothing_under_the_name_of_the_output(self):
         for words in self.writers():
