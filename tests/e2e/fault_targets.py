@@ -12,11 +12,15 @@ import zlib
 from dataclasses import dataclass
 from typing import Callable
 
+import h5py
+
 from support import DEMO, ENVIRONMENT, FIXTURES, RANKFOLD, ROOT, command_line
+from test_cubex import OLD_SYSTEM, archive_of, members_of
 
 MOST_CPU_SECONDS = 30
 MOST_MEGABYTES = 2000
 COMMIT = "c" * 40
+FINDINGS = ROOT / "tests/fuzz/findings"
 
 
 @dataclass
@@ -25,13 +29,26 @@ class Target:
     file: str  # the one to damage, in the folder
     lay_out: Callable  # fills an empty folder
     command: str = "show ."  # run in the folder
-    seeds: tuple = ()  # patterns of further fixtures that could stand in for the file
+    seeds: tuple = ()  # what else could stand in for the file: bytes, or patterns of fixtures
+    library: str = ""  # that parses the file before we do
 
     def prepare(self, folder):
         """Makes the folder, and returns the path of the file."""
         folder.mkdir(parents=True)
         self.lay_out(folder)
         return folder / self.file
+
+    def further_seeds(self):
+        for seed in self.seeds:
+            if isinstance(seed, bytes):
+                yield seed
+            else:
+                yield from (path.read_bytes() for path in sorted(FIXTURES.glob(seed)))
+
+    def findings(self):
+        """Name -> content, from FINDINGS/TARGET/NAME[.gz]."""
+        return {path.name: (gzip.decompress if path.suffix == ".gz" else bytes)(path.read_bytes())
+                for path in sorted((FINDINGS / self.name).glob("*"))}
 
 
 @functools.cache
@@ -78,8 +95,8 @@ def lone(name, source, file, *seeds):
     return Target(name, file, fixture(source, file), seeds=[f"{source}/{seed}" for seed in seeds])
 
 
-def written(name, file, content, command="show ."):
-    return Target(name, file, lambda folder: (folder / file).write_bytes(content), command)
+def written(name, file, content, command="show .", seeds=()):
+    return Target(name, file, lambda folder: (folder / file).write_bytes(content), command, seeds)
 
 
 def must_run(folder, *words):
@@ -87,9 +104,31 @@ def must_run(folder, *words):
                    capture_output=True)
 
 
-def converted(name, file, source, to):
+def converted(name, file, source, to, **options):
     return Target(name, file,
-                  lambda folder: must_run(folder, "convert", source, "--to", to, "-o", file))
+                  lambda folder: must_run(folder, "convert", source, "--to", to, "-o", file),
+                  **options)
+
+
+def summary_values(name, source, command):
+    """HDF5 can keep numbers in another file. Changes there get past libhdf5, to our reader."""
+    def is_wanted(path, data):
+        is_statistic = path.rpartition("/")[0] in ("regions", "tree") and data.dtype.kind == "f"
+        return (data.dtype != object and 0 < data.nbytes <= 4096 and not is_statistic
+                and not path.endswith("/row"))
+
+    def lay_out(folder):
+        must_run(folder, "summarize", source, "-o", "run.h5")
+        with h5py.File(folder / "run.h5", "r+") as file, open(folder / "values", "wb") as values:
+            paths = []
+            file.visit(paths.append)
+            for path in paths:
+                if isinstance(file[path], h5py.Dataset) and is_wanted(path, data := file[path][()]):
+                    del file[path]
+                    file.create_dataset(path, data.shape, data.dtype,
+                                        external=[("values", values.tell(), data.nbytes)])
+                    values.write(data.tobytes())
+    return Target(name, "values", lay_out, command)
 
 
 def inflated_ppk(folder):
@@ -123,6 +162,18 @@ def finished_job(folder):
     must_run(folder, "run", "job.yml")
 
 
+JOB_WITH_OPTIONS = b"""inputs: ["{.,.}"]
+exclude: ["[x-z]?"]
+output: out
+index: false
+slurm: {time: "1-02:03:04", nodes: 2}
+steps:
+  - summarize: {overhead: "2.9us,2.2us", clusters: 2, set: {case: "{run}"}, output: "{run}.h5"}
+  - convert: {to: otf2, ranks: "0-3,64", time: "1.5s:2s", min-duration: 100us, output: cut}
+  - show: {view: flat, top: 5, format: csv, baseline-time: 1.5s, component: "gvn,loop-*"}
+"""
+
+
 PERUN_HEADER = {"header": {"type": "mixed", "cmd": "a", "units": {"mixed(time delta)": "ms"}}}
 PERUN_KIND = {"type": "mixed", "subtype": "time delta",
               "uid": {"line": 7, "function": "f", "source": "a.c"}}
@@ -154,6 +205,17 @@ def own_store(folder):
     must_run(folder, "store", "import")
 
 
+def released_store(folder):
+    fixture("version-1/store", "format", "config.json", "index/*", "objects/*/*")(
+        folder / ".rankfold")
+
+
+def in_released_store(name, pattern, command):
+    store = FIXTURES / "version-1/store"
+    file = next(store.glob(pattern)).relative_to(store)
+    return Target(name, f".rankfold/{file}", released_store, command)
+
+
 # Nearly all numbers, so that extreme ones reach the writers.
 SMALL_PROFILE = b"""4 templated_functions_MULTI_TIME
 # Name Calls Subrs Excl Incl ProfileCalls #
@@ -170,6 +232,11 @@ TAU_TRACE = fixture("trace-odd-names-2r", "*.trc", "*.edf")
 OTF2 = fixture("both-scorep-waits", "traces.*", "traces/*")
 OPENMDAO = fixture("openmdao1-recursion", "*prof_raw.0")
 TRC = "tautrace.1.0.0.trc"
+LEDGER_ENTRY = "out/.rankfold-jobs/720018a321f5920d"  # the hash of "a.h5"
+LIBOTF2 = "libopen-trace-format2"
+TIMES = ["real 1,50\n", "user 0.25\n", "sys 0.01\n"]
+LABELLED = ["".join(label % rank + line for line in TIMES for rank in (0, 1))
+            for label in ("[1,%d]<stderr>:", "[job@1,%d]<stdout>: ", "[%d] ", "%d: ")]
 
 TARGETS = [
     Target("tau-trace", TRC, TAU_TRACE, seeds=["trace-layouts-4r/*.1.trc"]),
@@ -192,14 +259,21 @@ TARGETS = [
     Target("ppk-inflated", "heat.ppk", inflated_ppk),
     lone("cubex", "both-scorep-waits", "profile.cubex"),
     converted("cubex-own", "own.cubex", FIXTURES / "overhead-callpath", "cubex"),
-    Target("otf2-anchor", "traces.otf2", OTF2),
-    Target("otf2-definitions", "traces.def", OTF2),
-    Target("otf2-mappings", "traces/1.def", OTF2),
-    Target("otf2-events", "traces/1.evt", OTF2),
+    written("cubex-encodings", "run.cubex", archive_of(members_of(order=">", compressed=True)),
+            seeds=[archive_of(members_of(dense=True, system=OLD_SYSTEM))]),
+    written("cubex-gzip", "run.cubex", gzip.compress(archive_of(members_of()), mtime=0)),
+    Target("otf2-anchor", "traces.otf2", OTF2, library=LIBOTF2),
+    Target("otf2-definitions", "traces.def", OTF2, seeds=["otf2-*/*.def"], library=LIBOTF2),
+    Target("otf2-mappings", "traces/1.def", OTF2, library=LIBOTF2),
+    Target("otf2-events", "traces/1.evt", OTF2, library=LIBOTF2),
     Target("openmdao", "prof_raw.0", OPENMDAO, seeds=["openmdao1-odd/*/prof_raw.0"]),
     Target("openmdao-names", "funcs_prof_raw.0", OPENMDAO, seeds=["openmdao1-odd/*/funcs_*"]),
     lone("iprof", "openmdao3-iprof", "iprof.0"),
-    converted("summary", "run.h5", DEMO, "summary"),
+    converted("summary", "run.h5", DEMO, "summary", library="libhdf5"),
+    summary_values("summary-values", FIXTURES / "otf2-made-intercomm-mapping/traces.otf2",
+                   "report run.h5 -f -o ../out.html"),
+    summary_values("summary-samples", FIXTURES / "oprofile-demo/events.opannotate.txt",
+                   "report run.h5 -f -o ../out.html"),
     lone("perf-script", "perf-script-variants", "two-events.txt", "*.txt"),
     lone("perf-annotate", "perf-annotate", "fib.percent.txt", "*.txt"),
     lone("opreport", "oprofile-demo", "callgraph.xml", "*.xml"),
@@ -213,11 +287,19 @@ TARGETS = [
     lone("perf-stat", "perf-stat", "default.txt", "*"),
     lone("time", "gnu-time", "verbose.txt", "*.txt"),
     lone("llvm-stats", "llvm-stats", "print-stats.txt", "*.json"),
+    written("labels", "job.log", LABELLED[0].encode(), seeds=[text.encode() for text in LABELLED]),
+    written("utf-16", "job.log", "".join(["\u00b5\U0001d70f\r\n", *TIMES]).encode("utf-16"),
+            seeds=["".join(["\ufeff", *TIMES]).encode(name) for name in ("utf-16-be", "utf-8")]),
     archive("tar", "run.tar", "w"),
     archive("tgz", "run.tgz", "w:gz"),
     Target("record", "record.time.0.json", recording),
     Target("job", "job.yml", job, "run job.yml --dry-run", ["../../jobs/*.yml"]),
+    written("job-options", "job.yml", JOB_WITH_OPTIONS, "run job.yml --dry-run"),
+    Target("job-ledger", LEDGER_ENTRY, finished_job, "run job.yml"),
     Target("perun-index", perun_path(COMMIT), perun_store, "store import"),
     Target("perun-object", perun_path(PERUN_HASH), perun_store, "store import"),
     Target("store-index", f".rankfold/index/{COMMIT}", own_store, "store verify"),
+    in_released_store("store-object", "objects/*/*", "store verify"),
+    in_released_store("store-config", "config.json", "store config get"),
+    in_released_store("store-format", "format", "store config get"),
 ]

@@ -1,20 +1,16 @@
 """Replays each input with which the fuzzer once found a fault: fuzz/findings/TARGET/NAME[.gz]."""
-import gzip
-
-from fault_targets import TARGETS, complaint_about, run_capped
-from support import ROOT, Case
+from fault_targets import FINDINGS, TARGETS, complaint_about, run_capped
+from support import Case
 
 
 class FuzzFindings(Case):
     def test_each_is_read_or_refused(self):
         targets = {target.name: target for target in TARGETS}
-        findings = sorted((ROOT / "tests/fuzz/findings").glob("*/*"))
-        self.assertTrue(findings)
-        for number, finding in enumerate(findings):
-            with self.subTest(f"{finding.parent.name}/{finding.name}"):
-                target = targets[finding.parent.name]
-                folder = self.tmp / str(number)
-                content = finding.read_bytes()
-                target.prepare(folder).write_bytes(
-                    gzip.decompress(content) if finding.suffix == ".gz" else content)
-                self.assertIsNone(complaint_about(run_capped(target.command.split(), folder)))
+        names = sorted(folder.name for folder in FINDINGS.iterdir())
+        self.assertTrue(names)
+        for target in map(targets.__getitem__, names):
+            for name, content in target.findings().items():
+                with self.subTest(f"{target.name}/{name}"):
+                    folder = self.tmp / target.name / name
+                    target.prepare(folder).write_bytes(content)
+                    self.assertIsNone(complaint_about(run_capped(target.command.split(), folder)))

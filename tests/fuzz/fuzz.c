@@ -5,8 +5,12 @@
 #include "base/file.h"
 #include "cli/commands.h"
 
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/time.h>
 #include <unistd.h>
+
+enum { MOST_SECONDS_PER_INPUT = 10 };
 
 /* NOLINTBEGIN(readability-identifier-naming, readability-non-const-parameter): libFuzzer's */
 int LLVMFuzzerInitialize(int *argc, char ***argv);
@@ -36,6 +40,19 @@ static void ignore(rf_log *log, rf_log_kind kind, const char *text)
     (void)text;
 }
 
+/* libFuzzer's own limits are in wall time, which says little on a busy machine. */
+static void on_processor_time(int number)
+{
+    static const char message[] = "rankfold-fuzz: the input takes too long\n";
+
+    if (number == SIGXCPU) {
+        raise(SIGUSR1); /* on which libFuzzer ends after this input */
+    } else {
+        (void)!write(STDERR_FILENO, message, sizeof message - 1);
+        abort();
+    }
+}
+
 int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-const-parameter) */
 {
     const char *const *words = (const char *const *)*argv;
@@ -54,6 +71,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) /* NOLINT(readability-non-cons
             error.message);
     target.comm = rf_comm_create_single();
     target.out = fopen("/dev/null", "we");
+    signal(SIGXCPU, on_processor_time);
+    signal(SIGPROF, on_processor_time);
     return 0;
 }
 
@@ -63,10 +82,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     rf_log log = {ignore};
     rf_call call = {{target.comm, &log}, &target.arguments, target.out, rf_commands};
 
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {MOST_SECONDS_PER_INPUT}}, NULL);
     unlink(target.file);
     require(rf_file_save(target.file, data, size, &error), error.message);
     if (!target.command->run(&call, &error)) {
         require(*error.message != '\0', "the command failed and did not say why");
     }
+    setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
     return 0;
 }
