@@ -1,5 +1,6 @@
 """Running batches: states, the index, resuming, signals, and jobs that meet."""
 import fcntl
+import json
 import os
 import shutil
 import signal
@@ -219,6 +220,16 @@ class Resuming(JobCase):
         self.run_job()
         self.assertEqual([path.name for path in self.out.glob(".*partial*")],
                          [".by-hand.h5.rankfold-partial-1-0"])
+
+    def test_a_damaged_ledger_entry_clears_nothing_elsewhere(self):
+        self.write_job(a=FIXTURES / "profile-odd-names-2r")
+        self.run_job()
+        entry = next(self.out.glob(".rankfold-jobs/[0-9a-f]*"))
+        damage = {"output": "../other.h5", "state": "pending"}
+        entry.write_text(json.dumps(json.loads(entry.read_text()) | damage))
+        (self.tmp / ".other.h5.rankfold-partial-1-0").touch()
+        self.run_job()
+        self.assertTrue((self.tmp / ".other.h5.rankfold-partial-1-0").exists())
 
     def test_a_second_job_waits_for_the_first_and_spares_its_work(self):
         self.write_job(killed=KILLED)

@@ -187,11 +187,22 @@ void rf_clear_leftovers(const char *path)
     free(directory);
 }
 
+/* A damaged entry could name any path, even one outside the output directory. */
+static bool is_entry_of(const rf_job *job, const char *entry_file, const char *output)
+{
+    char *path = entry_path(job, output);
+    bool is_same = strcmp(rf_path_base(path), rf_path_base(entry_file)) == 0;
+
+    free(path);
+    return is_same;
+}
+
 static void sweep_entry(const rf_job *job, const rf_locks *locks, const char *entry_file)
 {
     rf_entry entry = read_entry(entry_file);
 
     if (entry.output && entry.state == RF_STEP_PENDING &&
+        is_entry_of(job, entry_file, entry.output) &&
         rf_locks_try(locks, &(rf_names){&entry.output, 1})) {
         char *path = rf_path_join(job->output, entry.output);
 
