@@ -226,7 +226,7 @@ class Resuming(JobCase):
         self.run_job()
         entry = next(self.out.glob(".rankfold-jobs/[0-9a-f]*"))
         damage = {"output": "../other.h5", "state": "pending"}
-        entry.write_text(json.dumps(json.loads(entry.read_text()) | damage))
+        entry.with_name("0" * 16).write_text(json.dumps(json.loads(entry.read_text()) | damage))
         (self.tmp / ".other.h5.rankfold-partial-1-0").touch()
         self.run_job()
         self.assertTrue((self.tmp / ".other.h5.rankfold-partial-1-0").exists())
