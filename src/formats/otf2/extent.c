@@ -16,12 +16,15 @@ enum {
 /* A type, a byte order, and the numbers of the first and last event. */
 enum { HEADER_BYTES = 18, LITTLE_ENDIAN_MARK = 0x42 };
 
-static uint64_t load_number(const uint8_t *bytes, bool is_little_endian)
+/* An anchor has fixed fields, three texts and, after version 1, a count of properties. */
+enum { ANCHOR_VERSION_AT = 7, ANCHOR_TEXTS_AT = 46, ANCHOR_TEXTS = 3, COUNT_BYTES = 4 };
+
+static uint64_t load_number(const uint8_t *bytes, size_t width, bool is_little_endian)
 {
     uint64_t number = 0;
 
-    for (size_t i = 0; i < 8; i++) {
-        number = number << 8 | bytes[is_little_endian ? 7 - i : i];
+    for (size_t i = 0; i < width; i++) {
+        number = number << 8 | bytes[is_little_endian ? width - 1 - i : i];
     }
     return number;
 }
@@ -49,14 +52,14 @@ static uint64_t record_bytes(const uint8_t *bytes, size_t left, bool is_little_e
     if (is_one_integer(bytes[0])) {
         return 2;
     }
-    uint64_t length = left < 10 ? 0 : load_number(bytes + 2, is_little_endian);
+    uint64_t length = left < 10 ? 0 : load_number(bytes + 2, 8, is_little_endian);
     return 10 + RF_MIN(length, left);
 }
 
 static rf_otf2_extent walk_chunk(const uint8_t *chunk, size_t length)
 {
     bool is_little_endian = chunk[1] == LITTLE_ENDIAN_MARK;
-    uint64_t first_event = load_number(chunk + 2, is_little_endian);
+    uint64_t first_event = load_number(chunk + 2, 8, is_little_endian);
     rf_otf2_extent extent = {first_event > 0 ? first_event - 1 : 0, false};
 
     for (size_t at = HEADER_BYTES; at < length && chunk[at] != END_OF_CHUNK;) {
@@ -107,4 +110,19 @@ bool rf_otf2_has_ending(const char *path)
 
     rf_file_close(&file);
     return ok && ending[0] == END_OF_FILE && ending[1] == 1;
+}
+
+bool rf_otf2_holds_its_properties(rf_span anchor)
+{
+    const uint8_t *bytes = (const uint8_t *)anchor.start;
+    size_t at = ANCHOR_TEXTS_AT;
+
+    for (size_t i = 0; i < ANCHOR_TEXTS && at < anchor.length; i++) {
+        at += strnlen(anchor.start + at, anchor.length - at) + 1;
+    }
+    if (anchor.length > ANCHOR_TEXTS_AT && bytes[ANCHOR_VERSION_AT] == 1) {
+        return true;
+    }
+    return at + COUNT_BYTES <= anchor.length &&
+           load_number(bytes + at, COUNT_BYTES, bytes[1] == LITTLE_ENDIAN_MARK) <= anchor.length;
 }

@@ -1,5 +1,6 @@
 #include "formats/otf2/read.h"
 
+#include "base/content.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "formats/common/sources.h"
@@ -233,16 +234,18 @@ static bool find_anchor(rf_sources sources, const rf_source **anchor, rf_error *
 static bool open_archive(reader *self, const rf_source *anchor, rf_error *error)
 {
     uint64_t definition_chunk_bytes;
-    rf_file file;
+    rf_content content = {0};
+    bool is_loaded = rf_content_load(&content, anchor->path, error);
+    bool is_plausible = is_loaded && rf_otf2_holds_its_properties(content.bytes);
 
-    if (!rf_file_open(&file, anchor->path, error)) {
+    rf_content_release(&content);
+    if (!is_loaded) {
         return false;
     }
-    rf_file_close(&file);
     rf_otf2_capture_errors();
     self->stem =
         rf_span_copy((rf_span){anchor->path, strlen(anchor->path) - strlen(RF_OTF2_EXTENSION)});
-    self->archive = anchor->bytes > 0 ? OTF2_Reader_Open(anchor->path) : NULL;
+    self->archive = is_plausible ? OTF2_Reader_Open(anchor->path) : NULL;
     if (!self->archive || OTF2_Reader_SetSerialCollectiveCallbacks(self->archive) != OTF2_SUCCESS ||
         OTF2_Reader_GetChunkSize(self->archive, &self->chunk_bytes, &definition_chunk_bytes) !=
             OTF2_SUCCESS ||
