@@ -21,7 +21,8 @@ static bool open_regular(rf_file *file, const char *path, int flags, rf_error *e
     }
     if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
         close(descriptor);
-        return rf_fail(error, "%s: not a regular file", path);
+        return rf_fail(error, "%s: not a regular file; save what a pipe gives to a file first",
+                       path);
     }
     *file = (rf_file){rf_text_copy(path), descriptor, (uint64_t)status.st_size};
     return true;

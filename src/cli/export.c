@@ -25,7 +25,8 @@ const rf_command rf_command_export = {
     .operands = "RUN -o DIR",
     .summary = "pack all that a run holds into a few files for sending on",
     .details = "Traces become .tgz, TAU's merged XML .xml.gz and TAU's profiles .ppk. Files such\n"
-               "as .cubex and .slog2 are copied. rankfold reads the packed files as they are.\n",
+               "as .cubex and .slog2 are copied. rankfold reads the packed files as they are,\n"
+               "except .slog2 and .pftrace, which it only writes.\n",
     .examples = "rankfold export run/ -o outbox/\n"
                 "mpirun -n 64 rankfold export run/ --from otf2 -o outbox/\n",
     .option_groups = (const rf_option *const[]){rf_output_options, rf_input_options, NULL},

@@ -62,6 +62,10 @@ typedef struct rf_format {
     rf_claim (*claim_name)(const char *path);
     rf_claim (*claim_content)(const char *path, rf_span start);
     bool (*claims_subdirectory)(const char *name);
+    bool is_a_tar_file; /* no other format is offered the content of one */
+
+    /* For a format that is only written: a shell pattern, by which a message can say so. */
+    const char *usual_name;
 
     /* Any job's log may hold it, so beside other formats only files that fit the run are read. */
     bool lies_in_logs;

@@ -6,6 +6,7 @@
 #include "base/sort.h"
 #include "formats/common/rank_names.h"
 #include "formats/record/configuration.h"
+#include "pipeline/unknown_files.h"
 
 #include <sys/stat.h>
 
@@ -45,9 +46,11 @@ static bool offer(const rf_format *format, const rf_span *start, rf_source *sour
 {
     rf_claim claim = {0};
 
+    /* An archive starts with a member's content, which must not pass for its own. */
     if (!start && format->claim_name) {
         claim = format->claim_name(source->path);
-    } else if (start && format->claim_content) {
+    } else if (start && format->claim_content &&
+               (format->is_a_tar_file || !rf_archive_has_start(*start))) {
         claim = format->claim_content(source->path, *start);
     }
     if (claim.preference != RF_UNCLAIMED) {
@@ -73,7 +76,7 @@ static bool offer_to_all(const finder *self, const rf_span *start, rf_source *so
 /* False if the content had to be looked at, and could not be. */
 static bool identify(finder *self, rf_source *source, rf_error *error)
 {
-    if (offer_to_all(self, NULL, source)) {
+    if (rf_archive_has_name(source->path) || offer_to_all(self, NULL, source)) {
         return true;
     }
     if (!rf_content_load_text_start(&self->start, source->path, RF_SNIFF_BYTES, error)) {
@@ -81,17 +84,6 @@ static bool identify(finder *self, rf_source *source, rf_error *error)
     }
     offer_to_all(self, &self->start.bytes, source);
     return true;
-}
-
-static bool fail_unknown(const char *path, const char *problem, rf_error *error)
-{
-    rf_buffer names = {0};
-
-    rf_formats_print(rf_format_can_read, &names);
-    rf_error_set(error, RF_FAILED, "%s: %s; rankfold reads %s", path, problem,
-                 rf_buffer_text(&names));
-    rf_buffer_release(&names);
-    return false;
 }
 
 /* These go with whichever of a run's files are read. */
@@ -108,15 +100,13 @@ static bool add_named_file(finder *self, const char *path, uint64_t bytes, rf_er
 {
     rf_source source = {.path = keep_path(self->result, path), .bytes = bytes};
 
-    bool is_archive = rf_archive_has_name(path);
-
     if (take_configuration(self, source)) {
         return true;
     }
-    if (!is_archive && !identify(self, &source, error)) {
+    if (!identify(self, &source, error)) {
         return false;
     }
-    if (is_archive || (!source.format && rf_archive_has_start(self->start.bytes))) {
+    if (rf_archive_has_name(path) || (!source.format && rf_archive_has_start(self->start.bytes))) {
         rf_archives_add(&self->result->archives, path, bytes);
         return true;
     }
@@ -129,8 +119,9 @@ static bool add_named_file(finder *self, const char *path, uint64_t bytes, rf_er
         source.claim = rf_claim_without_rank(RF_PREFER_PROFILES);
     }
     if (!source.format && self->result->request.path_count == 1) {
-        return fail_unknown(path, bytes > 0 ? "not a known kind of profile or trace" : "is empty",
-                            error);
+        return rf_fail_unknown(path,
+                               bytes > 0 ? "not a known kind of profile or trace" : "is empty",
+                               (rf_sources){&source, 1}, error);
     }
     /* A wildcard easily takes in a stray file. */
     add_source(source.format ? &self->result->chosen : &self->result->skipped, source);
@@ -289,8 +280,9 @@ static bool choose_preferred(finder *self, const char *directory, const rf_sourc
                        directory, self->only->name);
     }
     if (best == RF_UNCLAIMED) {
-        return fail_unknown(directory,
-                            "holds no profile or trace (subdirectories are not searched)", error);
+        return rf_fail_unknown(directory,
+                               "holds no profile or trace (subdirectories are not searched)",
+                               (rf_sources){found->items, found->count}, error);
     }
     rf_source_list preferred = {0};
 
@@ -382,8 +374,9 @@ static bool sort_found(rf_discovery *result, rf_error *error)
     rf_sort(result->chosen.items, result->chosen.count, sizeof(rf_source), compare_sources);
     rf_sort(result->skipped.items, result->skipped.count, sizeof(rf_source), compare_sources);
     return result->chosen.count > 0 ||
-           fail_unknown(result->request.paths[0],
-                        "no input is a profile or trace that was asked for", error);
+           rf_fail_unknown(result->request.paths[0],
+                           "no input is a profile or trace that was asked for",
+                           (rf_sources){result->skipped.items, result->skipped.count}, error);
 }
 
 /* Collective. */
@@ -429,9 +422,13 @@ static void note_skipped(rf_log *log, const rf_discovery *discovery)
 
         rf_print_file_names(files, &names);
         if (!format) {
-            rf_note(log, "skipped %zu file%s of no known format (%s)%s", files.count,
+            char *hint = rf_explain_unknown(files);
+
+            rf_note(log, "skipped %zu file%s of no known format (%s)%s%s%s", files.count,
                     rf_plural(files.count), rf_buffer_text(&names),
-                    has_archive(files) ? "; name an archive to read it instead" : "");
+                    has_archive(files) ? "; name an archive to read it instead" : "",
+                    hint ? "; " : "", hint ? hint : "");
+            free(hint);
         } else if (format == discovery->chosen.items->format) {
             rf_note(log, "skipped %zu other %s file%s (%s); name them to read them instead",
                     files.count, format->name, rf_plural(files.count), rf_buffer_text(&names));

@@ -69,6 +69,33 @@ class Export(Case):
         self.rankfold("export", OTF2, "--from", "otf2", "-o", "trace-8r-merged")
         self.assertIn("name the one", self.rankfold("info", "trace-8r-merged", status=1).stderr)
 
+    def test_an_archive_is_not_taken_for_the_text_in_it(self):
+        files = sorted((FIXTURES / "perf-script-mpi4").glob("perf.*.txt"))
+        wanted = self.summarize(*files).entries("tree")
+        self.rankfold("export", *files, "-o", "out")
+        self.assertEqual(self.summarize("out").entries("tree"), wanted)
+        (self.tmp / "out/perf.tgz").rename(self.tmp / "renamed")
+        self.assertEqual(self.summarize("renamed").entries("tree"), wanted)
+
+    def test_a_recording_keeps_its_configuration(self):
+        self.rankfold("record", "--tool", "time", "--set", "mesh=fine", "-o", "run", "--", "true")
+        self.rankfold("export", "run", "-o", "out", processes=2)
+        self.assertEqual(sorted(unpacked(self.tmp / "out/time.tgz")),
+                         ["record.time.0.json", "time.0.txt"])
+        metadata = {row["key"]: row["value"] for row in self.summarize("out").rows("metadata")}
+        self.assertEqual(metadata["mesh"], "fine")
+
+    def test_a_file_for_a_viewer_says_why_it_is_no_input(self):
+        run = self.copy_of(DEMO)
+        self.rankfold("convert", DEMO, "--to", "slog2", "-o", run / "run.slog2")
+        self.assertIn("out/run.slog2 is for its viewer only",
+                      self.rankfold("export", run, "-o", "out").stderr)
+        (self.tmp / "alone").mkdir()
+        (self.tmp / "out/run.slog2").rename(self.tmp / "alone/run.slog2")
+        for path in ["alone", "alone/run.slog2"]:
+            self.assertIn("alone/run.slog2: rankfold writes slog2 for viewers, and does not read it",
+                          self.rankfold("show", path, status=1).stderr)
+
     def test_other_files_in_the_directory_are_left_alone(self):
         (self.tmp / "out").mkdir()
         (self.tmp / "out/mine.h5").write_text("mine")

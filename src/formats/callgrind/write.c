@@ -202,6 +202,7 @@ static bool write_profile(const rf_context *context, const rf_summary *summary, 
 const rf_format rf_format_callgrind = {
     .name = "callgrind",
     .description = "a call graph for KCachegrind and callgrind_annotate",
+    .usual_name = "*callgrind*",
     .output_kind = RF_OUTPUT_FILE,
     .write_profile = write_profile,
     .favours_one_metric = true,

@@ -34,6 +34,7 @@ const rf_format rf_format_cubex = {
     .description = "Cube profiles of Score-P and Scalasca: *.cubex",
     .claim_name = claim_name,
     .claim_content = claim_content,
+    .is_a_tar_file = true,
     .read_profile = rf_cubex_read,
     .output_kind = RF_OUTPUT_FILE,
     .write_profile = rf_cubex_write,

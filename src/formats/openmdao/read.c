@@ -69,7 +69,7 @@ static rf_claim claim_name(const char *path)
         return claim;
     }
     char *names_path = names_path_of(path);
-    bool has_names = rf_path_exists(names_path);
+    bool has_names = !rf_span_ends_with(name, ".gz") && rf_path_exists(names_path);
 
     free(names_path);
     claim.is_companion = false;

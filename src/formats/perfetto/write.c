@@ -342,6 +342,7 @@ static const rf_format compressed_format = {
 const rf_format rf_format_perfetto = {
     .name = "perfetto",
     .description = "Perfetto traces, with message arrows and counters: NAME.pftrace",
+    .usual_name = "*.pftrace*",
     .write_trace = write_plain,
     .most_events_for_viewer = MOST_EVENTS,
     .compressed = &compressed_format,

@@ -228,6 +228,7 @@ static bool write_profile(const rf_context *context, const rf_summary *summary, 
 const rf_format rf_format_pprof = {
     .name = "pprof",
     .description = "a gzipped profile for Go's pprof",
+    .usual_name = "*.pb.gz",
     .output_kind = RF_OUTPUT_FILE,
     .write_profile = write_profile,
     .favours_one_metric = true,

@@ -30,6 +30,15 @@ int32_t rf_configuration_rank(const char *path)
                                                                                               : -1;
 }
 
+bool rf_configuration_describes(const char *path, const rf_format *format)
+{
+    const char *name = rf_path_base(path) + strlen(PREFIX);
+    rf_span tool = {name, strcspn(name, ".")};
+
+    return rf_span_is(tool, format->name) ||
+           (rf_span_is(tool, "tau") && rf_span_starts_with(rf_span_of(format->name), "tau-"));
+}
+
 static json_t *make_text(const char *text)
 {
     rf_buffer repaired = {0};

@@ -10,6 +10,9 @@ char *rf_configuration_path(const char *directory, const char *tool, int32_t ran
 /* The rank in such a name, or -1 for any other. */
 int32_t rf_configuration_rank(const char *path);
 
+/* Whether the tool in such a name leaves files of this format. */
+bool rf_configuration_describes(const char *path, const rf_format *format);
+
 /* Replaces the file, whole or not at all. Of several values for a key, the last is kept. */
 bool rf_write_configuration(const char *path, const rf_metadata *settings, rf_error *error);
 

@@ -162,6 +162,7 @@ static bool write_trace(const rf_context *context, rf_trace *trace, const char *
 const rf_format rf_format_slog2 = {
     .name = "slog2",
     .description = "SLOG-2, for Jumpshot",
+    .usual_name = "*.slog2",
     .output_kind = RF_OUTPUT_FILE,
     .write_trace = write_trace,
 };

@@ -148,6 +148,7 @@ static bool write_profile(const rf_context *context, const rf_summary *summary, 
 const rf_format rf_format_speedscope = {
     .name = "speedscope",
     .description = "JSON for the speedscope viewer",
+    .usual_name = "*.speedscope.json",
     .output_kind = RF_OUTPUT_FILE,
     .write_profile = write_profile,
     .favours_one_metric = true,

@@ -7,7 +7,8 @@ static rf_claim claim_content(const char *path, rf_span start)
 {
     bool is_summary = false;
 
-    if (rf_span_starts_with(start, "\x89HDF\r\n\x1A\n")) {
+    if (rf_span_starts_with(start, "\x89HDF\r\n\x1A\n") &&
+        !rf_span_ends_with(rf_span_of(path), ".gz")) {
         rf_h5_reader *file = rf_h5_open(path);
         const char *format = rf_h5_text_attribute(file, "format");
 

@@ -7,6 +7,7 @@
 #include "formats/tau_profile/tau_profile.h"
 #include "pipeline/export/parcels.h"
 #include "pipeline/summarize.h"
+#include "pipeline/unknown_files.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -70,6 +71,7 @@ static bool write_parcels(exporter *self, rf_error *error)
 static void note_written(const exporter *self, const rf_parcel *parcel)
 {
     char *path = rf_path_join(self->output.path, parcel->name);
+    const rf_format *viewed = rf_viewer_format_of(parcel->name);
     struct stat status;
     uint64_t bytes = 0;
 
@@ -81,6 +83,10 @@ static void note_written(const exporter *self, const rf_parcel *parcel)
                 rf_label_bytes((double)status.st_size).text,
                 rf_label_count((double)parcel->member_count).text, rf_plural(parcel->member_count),
                 rf_label_bytes((double)bytes).text);
+    }
+    if (viewed && !parcel->members->source.format) {
+        rf_note(self->context->log, "%s is for its viewer only: rankfold does not read %s", path,
+                viewed->name);
     }
     free(path);
 }

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "formats/otf2/otf2_format.h"
+#include "formats/record/configuration.h"
 #include "formats/tau_profile/tau_profile.h"
 #include "formats/tau_xml/tau_xml.h"
 
@@ -190,6 +191,23 @@ static bool add_source(rf_parcels *parcels, const rf_source *source, rf_error *e
     return add_member(parcels, parcel, *source, lies_in_own_folder(source), error);
 }
 
+/* Each goes with its tool's files. A .ppk takes them in as it is made. */
+static bool add_configurations(rf_parcels *parcels, rf_parcel *parcel,
+                               const rf_source_list *configurations, rf_error *error)
+{
+    const rf_format *format = parcel->members->source.format;
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < configurations->count; i++) {
+        const rf_source *source = &configurations->items[i];
+
+        if (rf_configuration_describes(source->path, format)) {
+            ok = add_member(parcels, parcel, *source, false, error);
+        }
+    }
+    return ok;
+}
+
 static bool check_members_differ(const rf_parcel *parcel, rf_error *error)
 {
     rf_strings names = {0};
@@ -266,9 +284,12 @@ static bool sort_sources(rf_log *log, const rf_discovery *discovery, rf_parcels 
         }
     }
     for (size_t i = 0; ok && i < parcels->count; i++) {
-        ok = parcels->items[i].kind != RF_PARCEL_TGZ ||
-             check_members_differ(&parcels->items[i], error);
-        warn_if_nameless(log, &parcels->items[i]);
+        rf_parcel *parcel = &parcels->items[i];
+
+        ok = parcel->kind != RF_PARCEL_TGZ ||
+             (add_configurations(parcels, parcel, &discovery->configurations, error) &&
+              check_members_differ(parcel, error));
+        warn_if_nameless(log, parcel);
     }
     if (ok) {
         note_left_out(log, discovery, parcels);

@@ -1,0 +1,74 @@
+#include "pipeline/unknown_files.h"
+
+#include "base/path.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+const rf_format *rf_viewer_format_of(const char *path)
+{
+    for (const rf_format *const *format = rf_formats; *format; format++) {
+        if ((*format)->usual_name && fnmatch((*format)->usual_name, rf_path_base(path), 0) == 0) {
+            return *format;
+        }
+    }
+    return NULL;
+}
+
+/* Whether its name without .gz would be read. */
+static bool needs_unpacking(const char *path)
+{
+    rf_span name = rf_span_of(path);
+
+    if (!rf_span_ends_with(name, ".gz")) {
+        return false;
+    }
+    name.length -= strlen(".gz");
+    char *plain = rf_span_copy(name);
+    bool is_known = rf_span_ends_with(name, ".h5");
+
+    for (const rf_format *const *format = rf_formats; *format && !is_known; format++) {
+        is_known = (*format)->claim_name && (*format)->claim_name(plain).preference != RF_UNCLAIMED;
+    }
+    free(plain);
+    return is_known;
+}
+
+char *rf_explain_unknown(rf_sources files)
+{
+    for (size_t i = 0; i < files.count; i++) {
+        if (!files.items[i].format && needs_unpacking(files.items[i].path)) {
+            return rf_text_format("%s: this kind of file is not read from gzip; unpack it with "
+                                  "gunzip, or pack the whole run as a .tgz",
+                                  files.items[i].path);
+        }
+    }
+    for (size_t i = 0; i < files.count; i++) {
+        const char *path = files.items[i].path;
+        const rf_format *format = files.items[i].format ? NULL : rf_viewer_format_of(path);
+
+        if (format) {
+            return rf_text_format("%s: rankfold writes %s for viewers, and does not read it; use "
+                                  "the run that it was made from",
+                                  path, format->name);
+        }
+    }
+    return NULL;
+}
+
+bool rf_fail_unknown(const char *path, const char *problem, rf_sources files, rf_error *error)
+{
+    char *reason = rf_explain_unknown(files);
+    rf_buffer names = {0};
+
+    if (reason) {
+        rf_error_set(error, RF_FAILED, "%s", reason);
+    } else {
+        rf_formats_print(rf_format_can_read, &names);
+        rf_error_set(error, RF_FAILED, "%s: %s; rankfold reads %s", path, problem,
+                     rf_buffer_text(&names));
+    }
+    rf_buffer_release(&names);
+    free(reason);
+    return false;
+}

@@ -1,0 +1,33 @@
+"""Files that are not read, though their names tell what they are."""
+import gzip
+
+from support import DEMO, FIXTURES, Case
+
+
+def pack(paths):
+    for path in list(paths):
+        path.with_name(f"{path.name}.gz").write_bytes(gzip.compress(path.read_bytes()))
+        path.unlink()
+
+
+class UnknownFiles(Case):
+    def test_gzip_where_it_is_not_read_names_the_remedy(self):
+        for name in ["trace-8r-merged", "openmdao1-sellar", "ppk-multimetric-4r"]:
+            with self.subTest(name):
+                pack(self.copy_of(FIXTURES / name, name).iterdir())
+                self.assertIn("unpack it with gunzip", self.rankfold("show", name, status=1).stderr)
+        pack([self.summarize(DEMO).path])
+        self.assertIn("gunzip", self.rankfold("show", "run.h5.gz", status=1).stderr)
+
+    def test_gzipped_traces_beside_profiles_are_pointed_out(self):
+        run = self.copy_of(DEMO)
+        pack([*run.glob("*.trc"), *run.glob("*.edf")])
+        summary = self.summarize(run)
+        self.assertEqual(set(summary["inputs/format"]), {"tau-profile"})
+        self.assertIn("unpack it with gunzip", summary.stderr)
+
+    def test_outputs_for_viewers_are_named(self):
+        for kind, name in [("perfetto", "a.pftrace"), ("pprof", "a.pb.gz"),
+                           ("speedscope", "a.speedscope.json"), ("callgrind", "callgrind.out.a")]:
+            self.rankfold("convert", DEMO, "--to", kind, "-o", name)
+            self.assertIn(f"writes {kind} for viewers", self.rankfold("show", name, status=1).stderr)
