@@ -70,6 +70,15 @@ rf_span rf_buffer_span(const rf_buffer *buffer)
     return (rf_span){buffer->data ? buffer->data : "", buffer->length};
 }
 
+char *rf_buffer_take_text(rf_buffer *buffer)
+{
+    rf_buffer_text(buffer);
+    char *text = buffer->data;
+
+    *buffer = (rf_buffer){0};
+    return text;
+}
+
 void rf_pack_integer(rf_buffer *buffer, int64_t value)
 {
     rf_buffer_append(buffer, &value, sizeof value);
@@ -88,6 +97,12 @@ void rf_pack_real(rf_buffer *buffer, double value)
 void rf_pack_text(rf_buffer *buffer, const char *text)
 {
     rf_buffer_append(buffer, text, strlen(text) + 1);
+}
+
+void rf_pack_span(rf_buffer *buffer, rf_span span)
+{
+    rf_pack_size(buffer, span.length);
+    rf_buffer_append(buffer, span.start, span.length);
 }
 
 static const char *take(rf_span *packed, size_t bytes)
@@ -132,4 +147,11 @@ double rf_unpack_real(rf_span *packed)
 const char *rf_unpack_text(rf_span *packed)
 {
     return take(packed, strlen(packed->start) + 1);
+}
+
+rf_span rf_unpack_span(rf_span *packed)
+{
+    size_t length = rf_unpack_size(packed);
+
+    return (rf_span){take(packed, length), length};
 }

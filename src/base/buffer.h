@@ -27,16 +27,23 @@ void rf_buffer_vprint(rf_buffer *buffer, const char *format, va_list arguments) 
 const char *rf_buffer_text(rf_buffer *buffer);
 rf_span rf_buffer_span(const rf_buffer *buffer);
 
+/* The content as a string that the caller frees. Leaves the buffer all zeros. */
+char *rf_buffer_take_text(rf_buffer *buffer);
+
 void rf_pack_integer(rf_buffer *buffer, int64_t value);
 void rf_pack_size(rf_buffer *buffer, size_t value);
 void rf_pack_real(rf_buffer *buffer, double value);
 void rf_pack_text(rf_buffer *buffer, const char *text);
+void rf_pack_span(rf_buffer *buffer, rf_span span);
 
 /* These take from the front of what was packed. They trust it: never use them on a file. */
 void rf_unpack(rf_span *packed, void *data, size_t bytes);
 int64_t rf_unpack_integer(rf_span *packed);
 size_t rf_unpack_size(rf_span *packed);
 double rf_unpack_real(rf_span *packed);
-const char *rf_unpack_text(rf_span *packed); /* points into the packed bytes */
+
+/* These two point into the packed bytes. */
+const char *rf_unpack_text(rf_span *packed);
+rf_span rf_unpack_span(rf_span *packed);
 
 #endif

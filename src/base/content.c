@@ -124,13 +124,3 @@ bool rf_content_load_text_start(rf_content *content, const char *path, size_t mo
     rf_span_skip(&content->bytes, "\xEF\xBB\xBF");
     return true;
 }
-
-size_t rf_content_line_of(const rf_content *content, const char *at)
-{
-    size_t line = 1;
-
-    for (const char *byte = content->bytes.start; byte < at; byte++) {
-        line += *byte == '\n';
-    }
-    return line;
-}

@@ -24,7 +24,4 @@ bool rf_content_load_text(rf_content *content, const char *path, rf_error *error
 bool rf_content_load_text_start(rf_content *content, const char *path, size_t most,
                                 rf_error *error);
 
-/* The line, counted from 1, that `at` lies on. */
-size_t rf_content_line_of(const rf_content *content, const char *at);
-
 #endif

@@ -40,8 +40,7 @@ bool rf_file_open_for_writing(rf_file *file, const char *path, rf_error *error)
 
 bool rf_file_open_scratch(rf_file *file, rf_error *error)
 {
-    const char *directory = getenv("TMPDIR");
-    char *path = rf_path_join(directory && *directory ? directory : "/tmp", "rankfold-XXXXXX");
+    char *path = rf_path_join(rf_temporary_directory(), "rankfold-XXXXXX");
     int descriptor = mkostemp(path, O_CLOEXEC);
 
     *file = (rf_file){0};

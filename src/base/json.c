@@ -1,5 +1,8 @@
 #include "base/json.h"
 
+#include "base/output.h"
+#include "base/utf8.h"
+
 void rf_print_json_text(const char *text, rf_buffer *out)
 {
     rf_buffer_append_text(out, "\"");
@@ -13,4 +16,27 @@ void rf_print_json_text(const char *text, rf_buffer *out)
         }
     }
     rf_buffer_append_text(out, "\"");
+}
+
+json_t *rf_json_repaired_text(const char *text)
+{
+    rf_buffer repaired = {0};
+
+    rf_utf8_append_repaired(&repaired, rf_span_of(text));
+    json_t *made = json_string(rf_buffer_text(&repaired));
+
+    rf_buffer_release(&repaired);
+    return made;
+}
+
+bool rf_json_save(const char *path, const json_t *root, size_t flags, rf_error *error)
+{
+    rf_output output;
+    bool ok = rf_output_begin(&output, path, RF_OUTPUT_FILE, true, error) &&
+              (json_dump_file(root, output.temporary, flags) == 0 ||
+               rf_fail_system(error, path, "write")) &&
+              rf_output_commit(&output, error);
+
+    rf_output_release(&output);
+    return ok;
 }

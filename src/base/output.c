@@ -10,6 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* With room for the rest within the longest name of a file. */
+#define TEMPORARY_START ".%.200s" RF_OUTPUT_MARK
+
 static bool is_empty_directory(const char *path)
 {
     rf_listing listing;
@@ -52,7 +55,7 @@ static bool create_exclusively(const char *path, rf_output_kind kind)
 static char *create_temporary(const rf_output *output, rf_error *error)
 {
     for (unsigned attempt = 0;; attempt++) {
-        char *name = rf_text_format(".%.200s" RF_OUTPUT_MARK "%d-%u", rf_path_base(output->path),
+        char *name = rf_text_format(TEMPORARY_START "%d-%u", rf_path_base(output->path),
                                     (int)getpid(), attempt);
         char *temporary = rf_path_beside(output->path, name);
 
@@ -142,4 +145,35 @@ void rf_output_release(rf_output *output)
     free(output->temporary);
     free(output->path);
     *output = (rf_output){0};
+}
+
+static void remove_matching(const char *directory, const char *start)
+{
+    rf_listing listing;
+    rf_error ignored;
+
+    rf_listing_read(&listing, directory, &ignored);
+    for (size_t i = 0; i < listing.count; i++) {
+        const char *name = listing.names[i];
+
+        if (rf_span_starts_with(rf_span_of(name), start) && strstr(name, RF_OUTPUT_MARK)) {
+            char *leftover = rf_path_join(directory, name);
+
+            rf_path_remove(leftover, &ignored);
+            free(leftover);
+        }
+    }
+    rf_listing_release(&listing);
+}
+
+void rf_output_clear_leftovers(const char *path)
+{
+    char *directory = rf_path_directory(path);
+    char *start = rf_text_format(TEMPORARY_START, rf_path_base(path));
+
+    remove_matching(directory, start);
+    /* Some commands write inside their output. */
+    remove_matching(path, ".");
+    free(start);
+    free(directory);
 }

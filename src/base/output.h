@@ -32,4 +32,7 @@ rf_span rf_output_final_name(const char *temporary);
 /* Removes the temporary unless it was committed. */
 void rf_output_release(rf_output *output);
 
+/* Removes the temporaries that killed processes left for `path`. None may be writing it now. */
+void rf_output_clear_leftovers(const char *path);
+
 #endif

@@ -1,6 +1,6 @@
 #include "base/protobuf.h"
 
-enum { VARINT = 0, FIXED64 = 1, DELIMITED = 2 };
+enum { VARINT = 0, DELIMITED = 2 };
 enum { LONGEST_VARINT = 10 };
 
 static size_t encode_varint(uint64_t value, unsigned char *bytes)
@@ -30,24 +30,6 @@ void rf_protobuf_integer(rf_buffer *out, uint32_t field, uint64_t value)
 {
     put_key(out, field, VARINT);
     rf_protobuf_varint(out, value);
-}
-
-void rf_protobuf_fixed64(rf_buffer *out, uint32_t field, uint64_t value)
-{
-    put_key(out, field, FIXED64);
-    unsigned char *bytes = rf_buffer_extend(out, sizeof value);
-
-    for (size_t i = 0; i < sizeof value; i++) {
-        bytes[i] = (unsigned char)(value >> 8 * i);
-    }
-}
-
-void rf_protobuf_double(rf_buffer *out, uint32_t field, double value)
-{
-    uint64_t bits;
-
-    memcpy(&bits, &value, sizeof bits);
-    rf_protobuf_fixed64(out, field, bits);
 }
 
 void rf_protobuf_bytes(rf_buffer *out, uint32_t field, rf_span bytes)

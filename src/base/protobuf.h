@@ -8,8 +8,6 @@
 void rf_protobuf_varint(rf_buffer *out, uint64_t value);
 
 void rf_protobuf_integer(rf_buffer *out, uint32_t field, uint64_t value);
-void rf_protobuf_fixed64(rf_buffer *out, uint32_t field, uint64_t value);
-void rf_protobuf_double(rf_buffer *out, uint32_t field, double value);
 
 /* A string, or a message that is encoded already. */
 void rf_protobuf_bytes(rf_buffer *out, uint32_t field, rf_span bytes);

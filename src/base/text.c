@@ -56,6 +56,16 @@ const char *rf_span_find_last(rf_span span, const char *needle)
     return NULL;
 }
 
+size_t rf_span_line_of(rf_span text, const char *at)
+{
+    size_t line = 1;
+
+    for (const char *byte = text.start; byte < at; byte++) {
+        line += *byte == '\n';
+    }
+    return line;
+}
+
 bool rf_span_skip(rf_span *span, const char *prefix)
 {
     if (!rf_span_starts_with(*span, prefix)) {
@@ -101,6 +111,22 @@ bool rf_span_next_word(rf_span *rest, rf_span *word)
     return word->length > 0;
 }
 
+rf_span rf_span_take_last_word(rf_span *text)
+{
+    const char *end = rf_span_end(*text);
+    const char *start = end;
+
+    while (start > text->start && !rf_is_blank(start[-1])) {
+        start--;
+    }
+    const char *before = start;
+    while (before > text->start && rf_is_blank(before[-1])) {
+        before--;
+    }
+    *text = rf_span_between(text->start, before);
+    return rf_span_between(start, end);
+}
+
 bool rf_span_next_field(rf_span *rest, const char *separator, rf_span *field)
 {
     if (!rest->start) {
@@ -142,7 +168,7 @@ char *rf_text_format(const char *format, ...)
     va_start(arguments, format);
     rf_buffer_vprint(&text, format, arguments);
     va_end(arguments);
-    return text.data;
+    return rf_buffer_take_text(&text);
 }
 
 static size_t edit_distance(const char *a, const char *b)
@@ -197,4 +223,12 @@ rf_span rf_span_leading_digits(rf_span text)
         count++;
     }
     return (rf_span){text.start, count};
+}
+
+bool rf_text_is_among(const char *text, const char *const *list)
+{
+    while (*list && strcmp(*list, text) != 0) {
+        list++;
+    }
+    return *list != NULL;
 }

@@ -47,12 +47,18 @@ bool rf_span_ends_with(rf_span span, const char *suffix);
 const char *rf_span_find(rf_span span, const char *needle);
 const char *rf_span_find_last(rf_span span, const char *needle);
 
+/* The line, counted from 1, that `at` lies on. */
+size_t rf_span_line_of(rf_span text, const char *at);
+
 /* Removes `prefix` if it is there. */
 bool rf_span_skip(rf_span *span, const char *prefix);
 
 /* Each takes a piece off the front of `rest`, and is false when nothing is left. */
 bool rf_span_next_line(rf_span *rest, rf_span *line); /* without its LF or CRLF */
 bool rf_span_next_word(rf_span *rest, rf_span *word);
+
+/* Takes the last word off `text`, and the blanks before it. */
+rf_span rf_span_take_last_word(rf_span *text);
 
 /* Yields n + 1 fields for n separators, then sets rest->start to NULL. */
 bool rf_span_next_field(rf_span *rest, const char *separator, rf_span *field);
@@ -61,6 +67,9 @@ bool rf_span_next_field(rf_span *rest, const char *separator, rf_span *field);
 char *rf_span_copy(rf_span span);
 char *rf_text_copy(const char *text);
 char *rf_text_format(const char *format, ...) RF_PRINTF(1, 2);
+
+/* `list` ends in NULL. */
+bool rf_text_is_among(const char *text, const char *const *list);
 
 /* The candidate that `word` is a plausible misspelling of, or NULL. */
 const char *rf_text_nearest(const char *word, const char *const *candidates, size_t count);

@@ -38,6 +38,17 @@ bool rf_parse_seconds(rf_span text, double *seconds)
     return false;
 }
 
+bool rf_parse_percentage(rf_span text, double *percent)
+{
+    text.length -= rf_span_ends_with(text, "%");
+    return rf_parse_real(text, percent) && *percent >= 0;
+}
+
+double rf_percent(double part, double whole)
+{
+    return whole != 0 ? 100 * part / whole : NAN;
+}
+
 /* Three significant digits, in the first of the falling units that the value reaches. */
 static rf_label label_in_units(double value, const unit *units, size_t count)
 {

@@ -42,7 +42,7 @@ static void pack_result(resolver *self, const char *word, rf_tag tag, size_t num
 static bool resolve(resolver *self, const char *directory, const char *word, bool is_removed)
 {
     size_t known = self->words.count;
-    size_t first = self->files->count;
+    size_t first = self->files->paths.count;
     rf_tag tag;
 
     if (!is_tag(directory, word, &tag)) {
@@ -56,13 +56,13 @@ static bool resolve(resolver *self, const char *directory, const char *word, boo
     }
     bool ok = rf_checkout_word(self->files, word, self->error);
 
-    for (size_t i = first; ok && i < self->files->count; i++) {
-        pack_result(self, word, tag, tag.first + (i - first), self->files->paths[i]);
+    for (size_t i = first; ok && i < self->files->paths.count; i++) {
+        pack_result(self, word, tag, tag.first + (i - first), self->files->paths.items[i]);
     }
     return ok;
 }
 
-static bool resolve_patterns(resolver *self, const rf_names *patterns, bool are_removed)
+static bool resolve_patterns(resolver *self, const rf_words *patterns, bool are_removed)
 {
     rf_error *error = self->error;
 

@@ -94,13 +94,11 @@ static int run_command(const char *name, const char *const *words, size_t word_c
     return ok ? RF_OK : (int)error.status;
 }
 
-static bool is_any_of(const char *word, const char *first, const char *second, const char *third)
-{
-    return strcmp(word, first) == 0 || strcmp(word, second) == 0 || strcmp(word, third) == 0;
-}
-
 int main(int argc, char **argv)
 {
+    static const char *const help_words[] = {"--help", "-h", "help", NULL};
+    static const char *const version_words[] = {"--version", "-V", "version", NULL};
+
     rf_on_out_of_memory(give_up_for_lack_of_memory);
     if (argc < 2) {
         rf_print_overview(rf_commands, stderr);
@@ -110,12 +108,12 @@ int main(int argc, char **argv)
         rf_print_manual(rf_commands, stdout);
         return RF_OK;
     }
-    bool wants_help = is_any_of(argv[1], "--help", "-h", "help");
+    bool wants_help = rf_text_is_among(argv[1], help_words);
 
     if (wants_help && argc > 2) {
         return run_command(argv[2], (const char *const[]){"--help"}, 1);
     }
-    if (!wants_help && !is_any_of(argv[1], "--version", "-V", "version")) {
+    if (!wants_help && !rf_text_is_among(argv[1], version_words)) {
         return run_command(argv[1], (const char *const *)argv + 2, (size_t)argc - 2);
     }
     if (rf_launch_is_first_task() && wants_help) {

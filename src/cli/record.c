@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/path.h"
+#include "base/words.h"
 #include "cli/options.h"
 #include "record/record.h"
 
@@ -135,14 +137,6 @@ static void configure(settings *parsed, rf_span key, rf_span value)
                     rf_strings_keep(&parsed->strings, value));
 }
 
-static bool is_among(const char *name, const char *const *names)
-{
-    while (*names && strcmp(*names, name) != 0) {
-        names++;
-    }
-    return *names != NULL;
-}
-
 static bool configure_tool(const rf_arguments *arguments, settings *parsed, rf_error *error)
 {
     const rf_tool *tool = parsed->request.tool;
@@ -153,7 +147,7 @@ static bool configure_tool(const rf_arguments *arguments, settings *parsed, rf_e
         if (!rf_argument(arguments, option->name)) {
             continue;
         }
-        if (!is_among(option->name, tool->options)) {
+        if (!rf_text_is_among(option->name, tool->options)) {
             return rf_fail_usage(error, "--%s is no option for --tool %s", option->name,
                                  tool->name);
         }
@@ -205,15 +199,14 @@ static bool parse_launcher(const rf_arguments *arguments, settings *parsed, rf_e
     if (parsed->launch.count == 0) {
         return rf_fail_usage(error, "--launcher is empty; give one such as 'mpirun -n 4'");
     }
-    char *program = realpath("/proc/self/exe", NULL);
+    char *program = rf_own_program();
 
-    rf_words_add_all(&parsed->launch,
-                     (const char *const[]){program ? program : "rankfold", "record", NULL});
+    rf_words_add_all(&parsed->launch, (const char *const[]){program, "record", NULL});
     free(program);
     for (size_t i = 0; i < arguments->options.count; i++) {
         rf_setting given = arguments->options.items[i];
 
-        if (!is_among(given.key, series)) {
+        if (!rf_text_is_among(given.key, series)) {
             bool has_value = rf_command_find_option(&rf_command_record, given.key, error)->value;
 
             rf_words_add(&parsed->launch, "--%s%s%s", given.key, has_value ? "=" : "", given.value);

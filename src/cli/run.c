@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/units.h"
+#include "base/words.h"
 #include "cli/console.h"
 #include "cli/job_tags.h"
 #include "pipeline/job/read_job.h"
@@ -59,7 +60,7 @@ static void print_line(rf_buffer *line, FILE *out)
 static void print_task(const rf_plan *plan, const rf_task *task, bool is_up_to_date, FILE *out)
 {
     rf_buffer line = {0};
-    rf_names words = rf_task_words(task, NULL);
+    rf_words words = rf_task_words(task, NULL);
 
     /* The index is the one step without a line, and has no command to type. */
     if (task->step->line == 0) {
@@ -80,7 +81,7 @@ static void print_task(const rf_plan *plan, const rf_task *task, bool is_up_to_d
     }
     rf_buffer_append_text(&line, is_up_to_date ? "  # up to date" : "");
     print_line(&line, out);
-    rf_names_release(&words);
+    rf_words_release(&words);
 }
 
 static void print_slot(const rf_attempt *attempt, rf_slot slot, const uint64_t *is_up_to_date,

@@ -1,6 +1,6 @@
 #include "cli/series_options.h"
 
-#include "base/number.h"
+#include "base/units.h"
 #include "store/tags.h"
 
 const rf_option rf_series_options[] = {
@@ -52,10 +52,7 @@ bool rf_parse_share(const rf_arguments *arguments, const char *option, double *s
     if (!text) {
         return true;
     }
-    rf_span number = rf_span_of(text);
-
-    number.length -= rf_span_ends_with(number, "%");
-    if (!rf_parse_real(number, &percent) || percent < 0) {
+    if (!rf_parse_percentage(rf_span_of(text), &percent)) {
         return rf_fail_usage(error, "--%s cannot be '%s'; give a percentage such as 5%%", option,
                              text);
     }

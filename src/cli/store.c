@@ -89,7 +89,7 @@ static bool add(rf_store_call *self, rf_error *error)
     for (size_t i = 0; ok && i < self->word_count; i++) {
         ok = find_file(&self->store, self->words[i], &files, error);
     }
-    for (size_t i = 0; ok && i < files.count; i++) {
+    for (size_t i = 0; ok && i < files.paths.count; i++) {
         rf_add_request request = {
             .commit = commit,
             .label = rf_store_option(self, "label"),
@@ -97,7 +97,7 @@ static bool add(rf_store_call *self, rf_error *error)
             .keep = rf_store_option(self, "keep") || rf_config_is_on(&config, RF_KEY_KEEP_PENDING),
         };
 
-        ok = rf_store_add(&self->call->context, &self->store, files.paths[i], request, error);
+        ok = rf_store_add(&self->call->context, &self->store, files.paths.items[i], request, error);
     }
     rf_config_release(&config);
     rf_checkout_release(&files);

@@ -43,7 +43,7 @@ static bool check_out_ancestor(const checker *self, const char *label, rf_checko
 
         ok = rf_index_read(&self->call->store, commit, &entries, error) &&
              check_out_label(&entries, label, files, error);
-        *ancestor = files->count > 0 ? commit : NULL;
+        *ancestor = files->paths.count > 0 ? commit : NULL;
         rf_entries_release(&entries);
     }
     return ok;
@@ -79,16 +79,16 @@ static size_t add_options(const checker *self, const char **words)
 static bool run_diff(const checker *self, const rf_checkout *files, size_t before_count,
                      rf_error *error)
 {
-    const char **words = rf_allocate(MOST_OPTION_WORDS + 2 * files->count, sizeof *words);
+    const char **words = rf_allocate(MOST_OPTION_WORDS + 2 * files->paths.count, sizeof *words);
     size_t count = add_options(self, words);
     rf_call call = *self->call->call;
     rf_arguments arguments;
 
-    for (size_t i = 0; i < files->count; i++) {
+    for (size_t i = 0; i < files->paths.count; i++) {
         if (i < before_count) {
             words[count++] = "--base";
         }
-        words[count++] = files->paths[i];
+        words[count++] = files->paths.items[i];
     }
     call.arguments = &arguments;
     bool ok = rf_arguments_parse(&arguments, &rf_command_diff, words, count, error) &&
@@ -106,7 +106,7 @@ static bool check_label(checker *self, const char *label, rf_error *error)
     rf_buffer name = {0};
     const char *ancestor;
     bool ok = check_out_ancestor(self, label, &files, &ancestor, error);
-    size_t before_count = files.count;
+    size_t before_count = files.paths.count;
 
     rf_print_name(label, 0, &name);
     if (ok && !ancestor) {

@@ -65,8 +65,9 @@ static bool add_point(logger *self, const rf_commit *commit, const rf_entries *e
     }
     if (ok && self->region) {
         rf_context silent = {self->call->call->context.comm, NULL};
-        rf_series_request request = {.input = {(const char *const *)files.paths, files.count},
-                                     .allow_partial = true};
+        rf_series_request request = {
+            .input = {(const char *const *)files.paths.items, files.paths.count},
+            .allow_partial = true};
 
         request.metric = rf_store_option(self->call, "metric");
         ok = rf_gather_runs(&silent, request, &series, error);

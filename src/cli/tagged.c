@@ -42,12 +42,12 @@ bool rf_fail_removal_of_tag(const char *word, rf_error *error)
 static bool expand(rf_checkout *files, const char *option, const char *word, rf_buffer *packed,
                    rf_error *error)
 {
-    size_t first = files->count;
+    size_t first = files->paths.count;
     bool ok = rf_checkout_word(files, word, error);
 
-    for (size_t i = first; i < files->count; i++) {
+    for (size_t i = first; i < files->paths.count; i++) {
         rf_pack_text(packed, option);
-        rf_pack_text(packed, files->paths[i]);
+        rf_pack_text(packed, files->paths.items[i]);
     }
     return ok;
 }

@@ -1,5 +1,9 @@
 #include "formats/format.h"
 
+#include "base/path.h"
+
+#include <stdlib.h>
+
 bool rf_format_can_read(const rf_format *format)
 {
     return format->read_profile || format->open_trace;
@@ -37,4 +41,14 @@ const rf_format *rf_format_find(const char *name, bool (*test)(const rf_format *
                  rf_buffer_text(&names));
     rf_buffer_release(&names);
     return NULL;
+}
+
+bool rf_format_owns_folder_of(const rf_format *format, const char *path)
+{
+    char *folder = rf_path_directory(path);
+    bool is_claimed =
+        format && format->claims_subdirectory && format->claims_subdirectory(rf_path_base(folder));
+
+    free(folder);
+    return is_claimed;
 }

@@ -118,4 +118,7 @@ void rf_formats_print(bool (*test)(const rf_format *format), rf_buffer *out);
 const rf_format *rf_format_find(const char *name, bool (*test)(const rf_format *format),
                                 const char *option, rf_error *error);
 
+/* Whether the file lies in a subdirectory that `format`, which may be NULL, claims. */
+bool rf_format_owns_folder_of(const rf_format *format, const char *path);
+
 #endif

@@ -39,6 +39,16 @@ const char *rf_metadata_get(const rf_metadata *metadata, const char *key)
     return "";
 }
 
+const char *rf_metadata_last(const rf_metadata *metadata, const char *key)
+{
+    for (size_t i = metadata->count; i-- > 0;) {
+        if (strcmp(metadata->items[i].key, key) == 0) {
+            return metadata->items[i].value;
+        }
+    }
+    return NULL;
+}
+
 void rf_metadata_inherit(rf_metadata *metadata, const rf_metadata *common)
 {
     size_t own_count = metadata->count;

@@ -24,6 +24,9 @@ void rf_metadata_remove(rf_metadata *metadata, const char *key);
 /* The first value of `key`, or "". */
 const char *rf_metadata_get(const rf_metadata *metadata, const char *key);
 
+/* The last value of `key`, or NULL. */
+const char *rf_metadata_last(const rf_metadata *metadata, const char *key);
+
 /* Adds the settings of `common` whose keys `metadata` lacks. */
 void rf_metadata_inherit(rf_metadata *metadata, const rf_metadata *common);
 

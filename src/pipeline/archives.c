@@ -59,9 +59,8 @@ static char *try_scratch(const rf_comm *comm, const char *parent)
         free(pattern);
     }
     rf_comm_broadcast_buffer(comm, 0, &name);
-    char *scratch = rf_span_copy(rf_buffer_span(&name));
+    char *scratch = rf_buffer_take_text(&name);
 
-    rf_buffer_release(&name);
     if (!rf_comm_any(comm, !rf_path_is_directory(scratch))) {
         return scratch;
     }
@@ -75,9 +74,8 @@ static char *try_scratch(const rf_comm *comm, const char *parent)
 /* Collective. On a cluster, each node often has a temporary directory of its own. */
 static char *make_scratch(const rf_comm *comm, const char *archive)
 {
-    const char *temporary = getenv("TMPDIR");
     char *beside = rf_path_directory(archive);
-    const char *parents[] = {temporary && *temporary ? temporary : "/tmp", ".", beside};
+    const char *parents[] = {rf_temporary_directory(), ".", beside};
     char *scratch = NULL;
 
     for (size_t i = 0; !scratch && i < RF_COUNT_OF(parents); i++) {
@@ -196,8 +194,7 @@ static char *rename_in(const rf_archives *archives, const char *text)
             rf_buffer_append_text(&out, rest.start ? archives->items[i].path : "");
         }
         free(renamed);
-        renamed = rf_span_copy(rf_buffer_span(&out));
-        rf_buffer_release(&out);
+        renamed = rf_buffer_take_text(&out);
     }
     return renamed;
 }

@@ -1,6 +1,7 @@
 #include "pipeline/command.h"
 
 #include "base/memory.h"
+#include "base/words.h"
 
 static const rf_option help_option = {"help", NULL, "show this help", 'h'};
 
@@ -136,26 +137,6 @@ static bool parse_words(rf_arguments *arguments, const rf_command *command,
     return true;
 }
 
-void rf_quote_for_shell(const char *word, rf_buffer *out)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
-
-    if (*word && word[strspn(word, plain)] == '\0') {
-        rf_buffer_append_text(out, word);
-        return;
-    }
-    rf_buffer_append_text(out, "'");
-    for (; *word; word++) {
-        if (*word == '\'') {
-            rf_buffer_append_text(out, "'\\''");
-        } else {
-            rf_buffer_append(out, word, 1);
-        }
-    }
-    rf_buffer_append_text(out, "'");
-}
-
 bool rf_arguments_parse(rf_arguments *arguments, const rf_command *command,
                         const char *const *words, size_t word_count, rf_error *error)
 {
@@ -166,10 +147,9 @@ bool rf_arguments_parse(rf_arguments *arguments, const rf_command *command,
         rf_buffer_append_text(&line, " ");
         rf_quote_for_shell(words[i], &line);
     }
-    rf_buffer_text(&line);
     /* The operands end in NULL, as exec() wants them. */
     *arguments = (rf_arguments){.operands = rf_allocate_zeroed(word_count + 1, sizeof(char *)),
-                                .line = line.data};
+                                .line = rf_buffer_take_text(&line)};
     if (!parse_words(arguments, command, words, word_count, error)) {
         return false;
     }
@@ -193,10 +173,5 @@ void rf_arguments_release(rf_arguments *arguments)
 
 const char *rf_argument(const rf_arguments *arguments, const char *name)
 {
-    for (size_t i = arguments->options.count; i-- > 0;) {
-        if (strcmp(arguments->options.items[i].key, name) == 0) {
-            return arguments->options.items[i].value;
-        }
-    }
-    return NULL;
+    return rf_metadata_last(&arguments->options, name);
 }

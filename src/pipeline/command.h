@@ -85,7 +85,4 @@ void rf_arguments_release(rf_arguments *arguments);
 /* The option's last value, or NULL. */
 const char *rf_argument(const rf_arguments *arguments, const char *name);
 
-/* Appends `word` so that a POSIX shell reads it as one word of plain text. */
-void rf_quote_for_shell(const char *word, rf_buffer *out);
-
 #endif

@@ -131,8 +131,7 @@ static void remove_empty_folders(const rf_inputs *inputs)
         const rf_format *format = format_named(inputs->items[i].format);
         char *folder = rf_path_directory(inputs->items[i].path);
         size_t known = tried.count;
-        bool is_claimed = format && format->claims_subdirectory &&
-                          format->claims_subdirectory(rf_path_base(folder));
+        bool is_claimed = rf_format_owns_folder_of(format, inputs->items[i].path);
 
         if (rf_strings_add(&tried, rf_span_of(folder)) == known &&
             (is_claimed || rf_strings_find(&stems, rf_span_of(folder)) != RF_NONE)) {

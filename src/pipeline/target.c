@@ -58,8 +58,7 @@ bool rf_target_begin(const rf_comm *comm, rf_output_request request, rf_output_k
         return false;
     }
     rf_comm_broadcast_buffer(comm, 0, &name);
-    target->temporary = rf_text_copy(rf_buffer_text(&name));
-    rf_buffer_release(&name);
+    target->temporary = rf_buffer_take_text(&name);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "record/child.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
@@ -10,40 +11,9 @@
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { CANNOT_RUN = 126, NOT_FOUND = 127, FIRST_SIGNAL_STATUS = 128 };
-
-void rf_words_release(rf_words *words)
-{
-    for (size_t i = 0; i < words->count; i++) {
-        free(words->items[i]);
-    }
-    free(words->items);
-    *words = (rf_words){0};
-}
-
-void rf_words_add(rf_words *words, const char *format, ...)
-{
-    rf_buffer word = {0};
-    va_list arguments;
-
-    va_start(arguments, format);
-    rf_buffer_vprint(&word, format, arguments);
-    va_end(arguments);
-    RF_RESERVE(words->items, words->capacity, words->count + 2);
-    words->items[words->count++] = rf_text_copy(rf_buffer_text(&word));
-    words->items[words->count] = NULL;
-    rf_buffer_release(&word);
-}
-
-void rf_words_add_all(rf_words *words, const char *const *more)
-{
-    for (; *more; more++) {
-        rf_words_add(words, "%s", *more);
-    }
-}
 
 void rf_child_release(rf_child *child)
 {
@@ -56,7 +26,8 @@ static bool is_program(const char *path)
     return access(path, X_OK) == 0 && !rf_path_is_directory(path);
 }
 
-char *rf_find_program(const char *name)
+/* Where a shell would find it, or NULL. The caller frees it. */
+static char *find_program(const char *name)
 {
     const char *path = getenv("PATH");
     rf_span rest = rf_span_of(path ? path : "/usr/bin:/bin");
@@ -78,7 +49,7 @@ char *rf_find_program(const char *name)
 
 bool rf_check_program(const char *name, rf_error *error)
 {
-    char *path = rf_find_program(name);
+    char *path = find_program(name);
 
     if (path) {
         free(path);
@@ -196,14 +167,6 @@ static _Noreturn void become(const rf_child *child, const char *path, const sigs
     _exit(write(channel, &cause, sizeof cause) < 0 ? NOT_FOUND : CANNOT_RUN);
 }
 
-static double now(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 /* Returns errno, or 0. */
 static int run_and_wait(const rf_child *child, const char *path, rf_ending *ending)
 {
@@ -216,7 +179,7 @@ static int run_and_wait(const rf_child *child, const char *path, rf_ending *endi
     }
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &awaited, &mask);
-    double start = now();
+    double start = rf_clock_seconds();
     pid_t process = fork();
     int cause = process < 0 ? errno : 0;
 
@@ -228,7 +191,7 @@ static int run_and_wait(const rf_child *child, const char *path, rf_ending *endi
         cause = read(channel[0], &cause, sizeof cause) > 0 ? cause : 0;
         wait_for(child, process, ending);
     }
-    ending->seconds = now() - start;
+    ending->seconds = rf_clock_seconds() - start;
     close(channel[0]);
     sigprocmask(SIG_SETMASK, &mask, NULL);
     return cause;
@@ -237,7 +200,7 @@ static int run_and_wait(const rf_child *child, const char *path, rf_ending *endi
 bool rf_child_run(const rf_child *child, rf_ending *ending, rf_error *error)
 {
     const char *name = child->words.items[0];
-    char *path = rf_find_program(name);
+    char *path = find_program(name);
 
     *ending = (rf_ending){0};
     if (!path) {

@@ -3,20 +3,10 @@
 #define RF_RECORD_CHILD_H
 
 #include "base/file.h"
+#include "base/words.h"
 #include "model/metadata.h"
 
 #include <sys/resource.h>
-
-/* All zeros is an empty list. It owns its words, which end in NULL. */
-typedef struct {
-    char **items;
-    size_t count;
-    size_t capacity;
-} rf_words;
-
-void rf_words_release(rf_words *words);
-void rf_words_add(rf_words *words, const char *format, ...) RF_PRINTF(2, 3);
-void rf_words_add_all(rf_words *words, const char *const *more); /* which ends in NULL */
 
 typedef struct {
     rf_words words;
@@ -35,9 +25,6 @@ typedef struct {
     double seconds;
     struct rusage usage;
 } rf_ending;
-
-/* Where a shell would find it, or NULL. The caller frees it. */
-char *rf_find_program(const char *name);
 
 /* Fails only if it cannot be started, and then with the status that a shell would give. */
 bool rf_child_run(const rf_child *child, rf_ending *ending, rf_error *error);

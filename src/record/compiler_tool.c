@@ -45,18 +45,10 @@ static bool try_with_statistics(const rf_take *take, rf_child *child, rf_ending 
     return ok;
 }
 
-/* A source on standard input can be read only once. */
-static bool reads_standard_input(const char *const *command)
-{
-    while (*command && strcmp(*command, "-") != 0) {
-        command++;
-    }
-    return *command != NULL;
-}
-
 static bool run(const rf_take *take, rf_child *child, rf_ending *ending, rf_error *error)
 {
-    if (!reads_standard_input(take->command)) {
+    /* A source on standard input can be read only once. */
+    if (!rf_text_is_among("-", take->command)) {
         if (!try_with_statistics(take, child, ending, error)) {
             return false;
         }

@@ -1,5 +1,6 @@
 #include "record/record.h"
 
+#include "base/git.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
@@ -19,7 +20,7 @@ typedef struct {
     int32_t rank;
     int32_t rank_count; /* 0 without a launcher */
     char host[HOST_NAME_MAX + 1];
-    char commit[80];
+    char *commit; /* NULL outside a work tree, or without git */
 } recorder;
 
 typedef struct {
@@ -56,37 +57,6 @@ static void find_rank(recorder *self)
     }
     self->rank = RF_MAX(RF_MAX(number_in("PMIX_RANK"), number_in("PALS_RANKID")),
                         RF_MAX(number_in("SLURM_PROCID"), 0));
-}
-
-/* Outside a work tree, or without git, there is none. */
-static void find_commit(recorder *self)
-{
-    rf_file out = {0};
-    rf_child git = {.out = &out, .errors = &out};
-    rf_ending ending;
-    rf_error ignored;
-
-    rf_words_add_all(
-        &git.words, (const char *const[]){"git", "rev-parse", "--verify", "--quiet", "HEAD", NULL});
-    if (rf_file_open_scratch(&out, &ignored) && rf_child_run(&git, &ending, &ignored) &&
-        ending.exit_status == 0 &&
-        pread(out.descriptor, self->commit, sizeof self->commit - 1, 0) > 0) {
-        self->commit[strspn(self->commit, "0123456789abcdef")] = '\0';
-    }
-    rf_file_close(&out);
-    rf_child_release(&git);
-}
-
-/* All ranks try at once. */
-static bool make_directories(char *path, rf_error *error)
-{
-    for (char *slash = strchr(path + (*path == '/'), '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
-    return mkdir(path, 0777) == 0 || rf_path_is_directory(path) ||
-           rf_fail_system(error, path, "create");
 }
 
 static void note_text(run *self, const char *key, const char *value)
@@ -146,15 +116,13 @@ static glob_t find_outputs(const rf_tool *tool, const char *directory, int32_t r
     char *names = tool->own_files
                       ? tool->own_files(rank)
                       : rf_text_format("%s.%d.%s", tool->name, rank, tool->output_format);
-    rf_buffer pattern = {0};
+    char *escaped = rf_path_escape_wildcards(directory);
+    char *pattern = rf_path_join(escaped, names);
     glob_t found = {0};
 
-    for (const char *byte = directory; *byte; byte++) {
-        rf_buffer_print(&pattern, "%s%c", strchr("*?[]{},\\", *byte) ? "\\" : "", *byte);
-    }
-    rf_buffer_print(&pattern, "/%s", names);
-    glob(rf_buffer_text(&pattern), GLOB_BRACE, NULL, &found);
-    rf_buffer_release(&pattern);
+    glob(pattern, GLOB_BRACE, NULL, &found);
+    free(pattern);
+    free(escaped);
     free(names);
     return found;
 }
@@ -276,7 +244,7 @@ static bool record_run(const recorder *self, run *current, rf_ending *ending, rf
 {
     const rf_record_request *request = self->request;
 
-    if (!make_directories(current->directory, error)) {
+    if (!rf_path_make_directories(current->directory, error)) {
         return false;
     }
     char *directory = realpath(current->directory, NULL);
@@ -345,8 +313,7 @@ static run plan_run(const rf_record_request *request, size_t number)
     if (planned.repeat > 0) {
         rf_buffer_print(&path, "%srepeat-%d", planned.threads > 0 ? "-" : "/", planned.repeat);
     }
-    planned.directory = rf_text_copy(rf_buffer_text(&path));
-    rf_buffer_release(&path);
+    planned.directory = rf_buffer_take_text(&path);
     return planned;
 }
 
@@ -389,7 +356,7 @@ bool rf_record(const rf_record_request *request, rf_log *log, rf_ending *ending,
 
     gethostname(self.host, sizeof self.host - 1);
     if (ok && !request->launch && !*rf_metadata_get(request->settings, "commit")) {
-        find_commit(&self);
+        self.commit = rf_git_commit(".", "HEAD");
     }
     for (size_t i = 0; ok && i < count && ending->exit_status == 0 && !ending->was_asked_to_stop;
          i++) {
@@ -406,5 +373,6 @@ bool rf_record(const rf_record_request *request, rf_log *log, rf_ending *ending,
         }
         release_run(&current);
     }
+    free(self.commit);
     return ok;
 }

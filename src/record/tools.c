@@ -16,12 +16,9 @@
 
 const char *rf_take_option(const rf_take *take, const char *name, const char *otherwise)
 {
-    for (size_t i = take->options->count; i-- > 0;) {
-        if (strcmp(take->options->items[i].key, name) == 0) {
-            return take->options->items[i].value;
-        }
-    }
-    return otherwise;
+    const char *value = rf_metadata_last(take->options, name);
+
+    return value ? value : otherwise;
 }
 
 bool rf_has_content(const char *path)

@@ -1,6 +1,5 @@
 #include "report/markup.h"
 
-#include "base/file.h"
 #include "base/utf8.h"
 
 #include <strings.h>
@@ -39,15 +38,4 @@ void rf_print_markup_text(const char *text, rf_buffer *out)
     }
     rf_buffer_release(&repaired);
     rf_buffer_release(&printable);
-}
-
-bool rf_write_document(const rf_buffer *document, const char *path, rf_error *error)
-{
-    rf_file file = {0};
-    bool ok = rf_file_open_for_writing(&file, path, error) &&
-              rf_file_write(&file, 0, document->data, document->length, error) &&
-              rf_file_finish(&file, error);
-
-    rf_file_close(&file);
-    return ok;
 }

@@ -15,7 +15,4 @@ bool rf_parse_picture_kind(const char *path, rf_picture_kind *kind, rf_error *er
 /* Appends any bytes so that they stay text in an element or a quoted attribute. */
 void rf_print_markup_text(const char *text, rf_buffer *out);
 
-/* Writes a finished document to an empty file, such as the temporary of an rf_target. */
-bool rf_write_document(const rf_buffer *document, const char *path, rf_error *error);
-
 #endif

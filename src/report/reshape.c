@@ -36,14 +36,6 @@ size_t rf_table_find_column(const rf_table *table, const char *name)
     return position;
 }
 
-static bool is_listed(const char *name, const char *const *names)
-{
-    while (*names && strcmp(*names, name) != 0) {
-        names++;
-    }
-    return *names != NULL;
-}
-
 typedef struct {
     const rf_table *table;
     size_t column;
@@ -84,7 +76,8 @@ bool rf_table_sort(rf_table *table, const char *column, rf_error *error)
 {
     static const char *const identifiers[] = {"rank",   "thread",   "cluster",  "location",
                                               "sender", "receiver", "max_rank", NULL};
-    sort_key key = {table, rf_table_find_column(table, column), is_listed(column, identifiers)};
+    sort_key key = {table, rf_table_find_column(table, column),
+                    rf_text_is_among(column, identifiers)};
     size_t count = rf_table_row_count(table);
 
     if (key.column == table->column_count) {
@@ -113,12 +106,13 @@ static void put_remainder(rf_table *table, size_t folded, const double *sums,
 
     for (size_t i = 0; i < table->column_count; i++) {
         const rf_column *column = &table->columns[i];
-        bool is_summed = is_listed(column->name, summed);
+        bool is_summed = rf_text_is_among(column->name, summed);
 
         if (column->type == RF_COLUMN_TEXT) {
             bool takes_label =
-                has_name ? is_listed(column->name, (const char *const[]){"name", "path", NULL})
-                         : !has_label;
+                has_name
+                    ? rf_text_is_among(column->name, (const char *const[]){"name", "path", NULL})
+                    : !has_label;
 
             rf_table_put_text(table, takes_label ? label : "");
             has_label |= takes_label;

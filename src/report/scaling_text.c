@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
+#include "base/units.h"
 #include "report/render.h"
-#include "report/views/spread_columns.h"
 
 #include <math.h>
 

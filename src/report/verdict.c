@@ -6,7 +6,6 @@
 #include "base/units.h"
 #include "base/utf8.h"
 #include "report/render.h"
-#include "report/views/spread_columns.h"
 
 enum { FINDINGS_SHOWN = 4, KINDS_SHOWN = 3, NAME_WIDTH = 40, FINDING_INDENT = 11, LINE_INDENT = 2 };
 

@@ -2,8 +2,8 @@
 
 #include "base/content.h"
 #include "base/memory.h"
-#include "base/number.h"
 #include "base/path.h"
+#include "base/units.h"
 
 #include <jansson.h>
 
@@ -59,11 +59,9 @@ bool rf_config_find_key(const char *name, rf_config_key *key, rf_error *error)
 
 static bool check_value(rf_config_key key, const char *value, rf_error *error)
 {
-    rf_span number = rf_span_of(value);
     double percent;
 
-    number.length -= rf_span_ends_with(number, "%");
-    if (keys[key].kind == PERCENTAGE && (!rf_parse_real(number, &percent) || percent < 0)) {
+    if (keys[key].kind == PERCENTAGE && !rf_parse_percentage(rf_span_of(value), &percent)) {
         return rf_fail_usage(error, "%s cannot be '%s'; give a percentage such as 5%%",
                              keys[key].name, value);
     }

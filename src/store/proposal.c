@@ -3,8 +3,9 @@
 #include "base/content.h"
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/strings.h"
 #include "base/utf8.h"
-#include "pipeline/command.h"
+#include "base/words.h"
 
 #include <sys/stat.h>
 

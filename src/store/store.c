@@ -25,7 +25,7 @@ char *rf_store_path(const rf_store *store, const char *format, ...)
     va_start(arguments, format);
     rf_buffer_vprint(&path, format, arguments);
     va_end(arguments);
-    return path.data;
+    return rf_buffer_take_text(&path);
 }
 
 bool rf_make_directory(const char *path, rf_error *error)

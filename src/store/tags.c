@@ -89,19 +89,10 @@ void rf_checkout_release(rf_checkout *checkout)
     if (checkout->scratch) {
         rf_path_remove(checkout->scratch, &ignored);
     }
-    for (size_t i = 0; i < checkout->count; i++) {
-        free(checkout->paths[i]);
-    }
-    free(checkout->paths);
+    rf_words_release(&checkout->paths);
     free(checkout->scratch);
     rf_store_close(&checkout->store);
     *checkout = (rf_checkout){0};
-}
-
-static void append(rf_checkout *checkout, char *path)
-{
-    RF_RESERVE(checkout->paths, checkout->capacity, checkout->count + 1);
-    checkout->paths[checkout->count++] = path;
 }
 
 static bool ensure_open(rf_checkout *checkout, rf_error *error)
@@ -115,7 +106,7 @@ bool rf_checkout_entry(rf_checkout *checkout, const rf_entry *entry, rf_error *e
         return false;
     }
     if (!*entry->object) {
-        append(checkout, rf_store_path(&checkout->store, "pending/%s", entry->name));
+        rf_words_take(&checkout->paths, rf_store_path(&checkout->store, "pending/%s", entry->name));
         return true;
     }
     /* In the store, and not in TMPDIR, so that processes on other nodes see it. */
@@ -131,7 +122,7 @@ bool rf_checkout_entry(rf_checkout *checkout, const rf_entry *entry, rf_error *e
         rf_path_exists(path) || (rf_make_directory(folder, error) &&
                                  rf_object_extract(&checkout->store, entry->object, path, error));
 
-    append(checkout, path);
+    rf_words_take(&checkout->paths, path);
     free(folder);
     return ok;
 }
@@ -163,7 +154,7 @@ bool rf_checkout_word(rf_checkout *checkout, const char *word, rf_error *error)
     rf_tag tag;
 
     if (!rf_parse_tag(word, &tag)) {
-        append(checkout, rf_text_copy(word));
+        rf_words_take(&checkout->paths, rf_text_copy(word));
         return true;
     }
     bool ok = ensure_open(checkout, error) &&

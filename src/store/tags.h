@@ -2,6 +2,7 @@
 #ifndef RF_STORE_TAGS_H
 #define RF_STORE_TAGS_H
 
+#include "base/words.h"
 #include "store/index.h"
 
 typedef struct {
@@ -25,9 +26,7 @@ bool rf_fail_unknown_name(const char *word, const char *kind, const rf_entries *
 typedef struct {
     rf_store store;
     char *scratch;
-    char **paths;
-    size_t count;
-    size_t capacity;
+    rf_words paths;
 } rf_checkout;
 
 /* Removes what was unpacked. */

@@ -67,8 +67,7 @@ static const char *describe_region(encoder *self, uint32_t id)
             put_text(&members, "cat", region->group);
         }
         rf_buffer_append_text(&members, "}");
-        self->regions[id] = rf_text_copy(rf_buffer_text(&members));
-        rf_buffer_release(&members);
+        self->regions[id] = rf_buffer_take_text(&members);
     }
     return self->regions[id];
 }

@@ -55,8 +55,7 @@ json_t *rf_json_find_object(rf_span text, rf_error *damage)
     }
     if (!object) {
         rf_error_set(damage, RF_FAILED, "line %zu: its JSON is cut or broken (%s)",
-                     rf_content_line_of(&(rf_content){text}, opening) + (size_t)problem.line - 1,
-                     problem.text);
+                     rf_span_line_of(text, opening) + (size_t)problem.line - 1, problem.text);
     }
     return object;
 }

@@ -214,8 +214,8 @@ void rf_readings_report(rf_readings *readings, rf_input_state state, const char 
         rf_buffer_print(&readings->message, "rank %d: ", readings->passage.rank);
     }
     if (at) {
-        rf_buffer_print(&readings->message, "line %zu: ",
-                        rf_content_line_of(&(rf_content){readings->passage.text}, at));
+        rf_buffer_print(&readings->message,
+                        "line %zu: ", rf_span_line_of(readings->passage.text, at));
     }
     va_start(arguments, format);
     rf_buffer_vprint(&readings->message, format, arguments);

@@ -29,14 +29,6 @@ struct rf_cube_gatherer {
     double *derived; /* exclusive values if the stored ones are inclusive, and the reverse */
 };
 
-static uint32_t row_of(entry_table *table, uint32_t index)
-{
-    if (rf_map_get(&table->rows, index) == RF_NONE) {
-        rf_map_put(&table->rows, index, (uint32_t)table->rows.count);
-    }
-    return rf_map_get(&table->rows, index);
-}
-
 static void find_destinations(rf_cube_gatherer *self, rf_profile *profile, bool drops_root)
 {
     const rf_node *nodes = self->anchor->nodes;
@@ -53,9 +45,9 @@ static void find_destinations(rf_cube_gatherer *self, rf_profile *profile, bool 
              left = nodes[left].parent) {
             open_calls[nodes[left].region]--;
         }
-        self->destinations[id] =
-            (destination){node, row_of(&self->tree, node), row_of(&self->flat, nodes[id].region),
-                          open_calls[nodes[id].region]++ == 0};
+        self->destinations[id] = (destination){node, rf_map_number(&self->tree.rows, node),
+                                               rf_map_number(&self->flat.rows, nodes[id].region),
+                                               open_calls[nodes[id].region]++ == 0};
     }
     free(open_calls);
 }

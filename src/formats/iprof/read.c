@@ -12,18 +12,6 @@ static bool recognises(rf_span text)
     return rf_span_find(text, "\n" ROOT "|");
 }
 
-static bool take_last_word(rf_span *text, rf_span *word)
-{
-    const char *start = rf_span_end(*text);
-
-    while (start > text->start && !rf_is_blank(start[-1])) {
-        start--;
-    }
-    *word = rf_span_between(start, rf_span_end(*text));
-    *text = rf_span_trim(rf_span_between(text->start, start));
-    return text->length > 0;
-}
-
 /* Seconds have six decimals, so fewer at the end of the file mean that it was cut. */
 static bool has_all_decimals(rf_span seconds)
 {
@@ -34,13 +22,14 @@ static bool has_all_decimals(rf_span seconds)
 static bool parse_line(rf_readings *readings, uint32_t location, rf_span line, bool is_unfinished)
 {
     uint32_t entry = RF_NONE;
-    rf_span word;
+    rf_span seconds_text = rf_span_take_last_word(&line);
+    rf_span calls_text = rf_span_take_last_word(&line);
     double seconds;
     int64_t calls;
 
-    if (!take_last_word(&line, &word) || !rf_parse_local_real(word, &seconds) ||
-        (is_unfinished && !has_all_decimals(word)) || !take_last_word(&line, &word) ||
-        !rf_parse_integer(word, &calls)) {
+    if (line.length == 0 || !rf_parse_local_real(seconds_text, &seconds) ||
+        (is_unfinished && !has_all_decimals(seconds_text)) ||
+        !rf_parse_integer(calls_text, &calls)) {
         return false;
     }
     for (rf_span frame; rf_span_next_field(&line, "|", &frame);) {

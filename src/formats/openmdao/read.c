@@ -152,7 +152,7 @@ static rf_input_state read_names(rank_reader *self, const char *path, int64_t *b
         if (line.length > 0 && !parse_name_line(self, line) && is_in_table &&
             state == RF_INPUT_OK) {
             rf_error_set(damage, RF_FAILED, "line %zu: expected a call path and a new id",
-                         rf_content_line_of(&content, line.start));
+                         rf_span_line_of(content.bytes, line.start));
             state = RF_INPUT_CUT;
         }
     }

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/utf8.h"
 #include "formats/common/sampling/fields.h"
+#include "formats/common/xml_text.h"
 #include "formats/oprofile/oprofile.h"
 
 #include <expat.h>
@@ -62,12 +63,7 @@ bool rf_is_opreport(rf_span start)
 /* "" if it is absent. */
 static rf_span attribute(const char **attributes, const char *name)
 {
-    for (; *attributes; attributes += 2) {
-        if (strcmp(attributes[0], name) == 0) {
-            return rf_span_of(attributes[1]);
-        }
-    }
-    return rf_span_of("");
+    return rf_span_of(rf_xml_attribute(attributes, name));
 }
 
 static const char *keep_attribute(const parser *self, const char **attributes, const char *name)

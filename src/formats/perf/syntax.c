@@ -10,23 +10,6 @@
 /* perf pads a period to ten places after a blank, and a thread's number to fewer. */
 enum { PERIOD_WIDTH = 11 };
 
-/* Takes the last word off `text`, and the blanks before it. */
-static rf_span take_last_word(rf_span *text)
-{
-    const char *end = rf_span_end(*text);
-    const char *start = end;
-
-    while (start > text->start && !rf_is_blank(start[-1])) {
-        start--;
-    }
-    const char *before = start;
-    while (before > text->start && rf_is_blank(before[-1])) {
-        before--;
-    }
-    *text = rf_span_between(text->start, before);
-    return rf_span_between(start, end);
-}
-
 static bool parse_thread(rf_span word, rf_perf_heading *heading)
 {
     const char *slash = word.length > 0 ? memchr(word.start, '/', word.length) : NULL;
@@ -54,11 +37,11 @@ static bool is_cpu(rf_span word)
 static void parse_task(rf_span text, rf_perf_heading *heading)
 {
     rf_span before = text;
-    rf_span word = take_last_word(&before);
+    rf_span word = rf_span_take_last_word(&before);
 
     if (is_cpu(word)) {
         text = before;
-        word = take_last_word(&before);
+        word = rf_span_take_last_word(&before);
     }
     heading->command = rf_span_trim(parse_thread(word, heading) ? before : text);
 }
@@ -108,7 +91,7 @@ static void parse_after_time(rf_span text, rf_perf_heading *heading)
 static bool parse_without_time(rf_span before, rf_perf_heading *heading)
 {
     rf_span task = before;
-    rf_span last = take_last_word(&task);
+    rf_span last = rf_span_take_last_word(&task);
 
     if (before.length - task.length >= PERIOD_WIDTH && take_period(&last, &heading->period)) {
         before = task;
@@ -137,7 +120,7 @@ bool rf_parse_perf_heading(rf_span line, rf_perf_heading *heading)
 
     for (rf_span rest = line; (colon = find_field_end(rest));) {
         rf_span before = rf_span_between(line.start, colon);
-        rf_span word = take_last_word(&before);
+        rf_span word = rf_span_take_last_word(&before);
 
         rest = rf_span_between(colon + 1, rf_span_end(line));
         *heading = (rf_perf_heading){.pid = -1, .tid = -1, .time = NAN, .event = {"", 0}};

@@ -1,9 +1,9 @@
 #include "formats/record/configuration.h"
 
 #include "base/content.h"
+#include "base/json.h"
 #include "base/number.h"
 #include "base/path.h"
-#include "base/utf8.h"
 #include "formats/common/messy_json.h"
 #include "parallel/share.h"
 
@@ -39,34 +39,19 @@ bool rf_configuration_describes(const char *path, const rf_format *format)
            (rf_span_is(tool, "tau") && rf_span_starts_with(rf_span_of(format->name), "tau-"));
 }
 
-static json_t *make_text(const char *text)
-{
-    rf_buffer repaired = {0};
-
-    rf_utf8_append_repaired(&repaired, rf_span_of(text));
-    json_t *made = json_string(rf_buffer_text(&repaired));
-
-    rf_buffer_release(&repaired);
-    return made;
-}
-
 bool rf_write_configuration(const char *path, const rf_metadata *settings, rf_error *error)
 {
     json_t *object = json_object();
-    rf_output output = {0};
 
     for (size_t i = 0; i < settings->count; i++) {
-        json_t *key = make_text(settings->items[i].key);
+        json_t *key = rf_json_repaired_text(settings->items[i].key);
 
-        json_object_set_new(object, json_string_value(key), make_text(settings->items[i].value));
+        json_object_set_new(object, json_string_value(key),
+                            rf_json_repaired_text(settings->items[i].value));
         json_decref(key);
     }
-    bool ok = rf_output_begin(&output, path, RF_OUTPUT_FILE, true, error) &&
-              (json_dump_file(object, output.temporary, JSON_INDENT(2)) == 0 ||
-               rf_fail_system(error, path, "write")) &&
-              rf_output_commit(&output, error);
+    bool ok = rf_json_save(path, object, JSON_INDENT(2), error);
 
-    rf_output_release(&output);
     json_decref(object);
     return ok;
 }

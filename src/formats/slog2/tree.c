@@ -1,6 +1,7 @@
 #include "formats/slog2/tree.h"
 
 #include "base/map.h"
+#include "base/memory.h"
 #include "base/sort.h"
 
 static void release_subtree(rf_slog2_subtree *subtree)
@@ -149,42 +150,28 @@ void rf_slog2_tree_close(rf_slog2_tree *tree)
     }
 }
 
-static void pack_array(rf_buffer *out, const void *data, size_t bytes)
-{
-    rf_pack_size(out, bytes);
-    rf_buffer_append(out, data, bytes);
-}
-
-static rf_buffer unpack_array(rf_span *packed)
-{
-    size_t bytes = rf_unpack_size(packed);
-    rf_buffer array = {0};
-
-    if (bytes > 0) {
-        rf_unpack(packed, rf_buffer_extend(&array, bytes), bytes);
-    }
-    return array;
-}
-
 void rf_slog2_tree_pack(const rf_slog2_tree *tree, rf_buffer *out)
 {
     const rf_slog2_subtree *whole = &tree->open[0];
 
-    pack_array(out, whole->totals.items, whole->totals.count * sizeof *whole->totals.items);
-    pack_array(out, whole->rising.data, whole->rising.length);
+    rf_pack_span(out, (rf_span){(const char *)whole->totals.items,
+                                whole->totals.count * sizeof *whole->totals.items});
+    rf_pack_span(out, rf_buffer_span(&whole->rising));
     rf_buffer_append(out, tree->nodes.data, tree->nodes.length);
 }
 
 uint64_t rf_slog2_tree_graft(rf_slog2_tree *tree, rf_span packed)
 {
     rf_slog2_subtree *added = &tree->open[tree->open_count++];
-    rf_buffer totals = unpack_array(&packed);
+    rf_span totals = rf_unpack_span(&packed);
+    rf_span rising = rf_unpack_span(&packed);
     uint64_t offset = tree->offset;
 
     *added = (rf_slog2_subtree){
-        .totals = {(rf_slog2_total *)totals.data, totals.length / sizeof(rf_slog2_total)},
-        .rising = unpack_array(&packed),
+        .totals = {rf_duplicate(totals.start, totals.length, 1),
+                   totals.length / sizeof(rf_slog2_total)},
     };
+    rf_buffer_append(&added->rising, rising.start, rising.length);
     /* The root comes last. */
     while (packed.length > 0) {
         rf_unpack(&packed, &added->root, sizeof added->root);

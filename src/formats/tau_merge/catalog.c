@@ -101,25 +101,10 @@ rf_id_table rf_catalog_add(rf_catalog *catalog, const rf_edf *edf, bool is_merge
     return table;
 }
 
-static void pack_span(rf_span span, rf_buffer *out)
-{
-    rf_pack_size(out, span.length);
-    rf_buffer_append(out, span.start, span.length);
-}
-
-static rf_span unpack_span(rf_span *packed)
-{
-    size_t length = rf_unpack_size(packed);
-    rf_span span = {packed->start, length};
-
-    *packed = rf_span_between(rf_span_end(span), rf_span_end(*packed));
-    return span;
-}
-
 static void pack_event(const rf_catalog *catalog, size_t position, rf_buffer *out)
 {
-    pack_span(catalog->events.items[position], out);
-    pack_span(catalog->groups[position], out);
+    rf_pack_span(out, catalog->events.items[position]);
+    rf_pack_span(out, catalog->groups[position]);
 }
 
 static void pack_catalog(const void *state, rf_buffer *out)
@@ -134,9 +119,9 @@ static void pack_catalog(const void *state, rf_buffer *out)
 static void merge_catalog(void *state, rf_span packed)
 {
     while (packed.length > 0) {
-        rf_span event = unpack_span(&packed);
+        rf_span event = rf_unpack_span(&packed);
 
-        add_event(state, event, unpack_span(&packed));
+        add_event(state, event, rf_unpack_span(&packed));
     }
 }
 
@@ -229,16 +214,16 @@ void rf_id_table_release(rf_id_table *table)
 
 void rf_id_table_pack(const rf_id_table *table, rf_buffer *out)
 {
-    pack_span((rf_span){(const char *)table->dense, table->dense_count * sizeof *table->dense},
-              out);
-    pack_span((rf_span){(const char *)table->sparse, table->sparse_count * sizeof *table->sparse},
-              out);
+    rf_pack_span(out,
+                 (rf_span){(const char *)table->dense, table->dense_count * sizeof *table->dense});
+    rf_pack_span(
+        out, (rf_span){(const char *)table->sparse, table->sparse_count * sizeof *table->sparse});
 }
 
 rf_id_table rf_id_table_unpack(rf_span *packed)
 {
-    rf_span dense = unpack_span(packed);
-    rf_span sparse = unpack_span(packed);
+    rf_span dense = rf_unpack_span(packed);
+    rf_span sparse = rf_unpack_span(packed);
 
     return (rf_id_table){
         .dense = rf_duplicate(dense.start, dense.length, 1),

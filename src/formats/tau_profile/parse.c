@@ -341,7 +341,7 @@ bool rf_tau_parse_body(rf_tau_parser *parser, const rf_content *content, rf_tau_
 
     if (count < header.row_count) {
         return rf_fail(damage, "line %zu: %s; kept %lld of its %lld rows",
-                       rf_content_line_of(content, first_bad ? first_bad : rest.start),
+                       rf_span_line_of(content->bytes, first_bad ? first_bad : rest.start),
                        first_bad && rest.length > 0 ? "not a row of a TAU profile" : "ends early",
                        (long long)count, (long long)header.row_count);
     }

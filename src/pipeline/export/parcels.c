@@ -139,16 +139,6 @@ static bool is_ready_to_send(const char *path)
     return rf_archive_has_name(path);
 }
 
-static bool lies_in_own_folder(const rf_source *source)
-{
-    char *folder = rf_path_directory(source->path);
-    bool is_claimed = source->format && source->format->claims_subdirectory &&
-                      source->format->claims_subdirectory(rf_path_base(folder));
-
-    free(folder);
-    return is_claimed;
-}
-
 static rf_parcel_kind kind_of(const rf_source *source)
 {
     if (is_ready_to_send(source->path)) {
@@ -188,7 +178,8 @@ static bool add_source(rf_parcels *parcels, const rf_source *source, rf_error *e
     if (parcel->member_count > 0 && (kind != parcel->kind || kind <= RF_PARCEL_GZIP)) {
         return fail_same_name(parcel->members->source.path, source->path, parcel->name, error);
     }
-    return add_member(parcels, parcel, *source, lies_in_own_folder(source), error);
+    return add_member(parcels, parcel, *source,
+                      rf_format_owns_folder_of(source->format, source->path), error);
 }
 
 /* Each goes with its tool's files. A .ppk takes them in as it is made. */

@@ -156,7 +156,7 @@ bool rf_check_slurm_setting(rf_setting setting, rf_error *error)
 
 const char *rf_allocation_get(const rf_allocation *allocation, const char *key)
 {
-    return rf_argument(&(rf_arguments){.options = allocation->settings}, key);
+    return rf_metadata_last(&allocation->settings, key);
 }
 
 /* 0 if it is not set. */

@@ -54,7 +54,7 @@ bool rf_capture_begin(rf_capture *capture, const rf_plan *plan, const rf_task *t
         .log_path = rf_text_format("%s/%s" RF_JOB_LOGS "/%s.log", job->output, job->name,
                                    task->outputs.items[0]),
     };
-    if (!rf_path_prepare(capture->log_path, error)) {
+    if (!rf_path_make_parents(capture->log_path, error)) {
         return false;
     }
     capture->log_file = fopen(capture->log_path, "we");

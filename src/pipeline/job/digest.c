@@ -61,8 +61,7 @@ static size_t pack_table(rf_table table, rf_buffer *packed)
     rf_buffer rows = {0};
 
     rf_table_pack_rows(&table, &rows);
-    rf_pack_size(packed, rows.length);
-    rf_buffer_append(packed, rows.data, rows.length);
+    rf_pack_span(packed, rf_buffer_span(&rows));
     rf_buffer_release(&rows);
     rf_table_release(&table);
     return count;
@@ -100,10 +99,8 @@ bool rf_digest_read(const char *path, rf_buffer *packed, rf_error *error)
 static rf_table unpack_table(rf_span *packed, const rf_column *columns, size_t column_count)
 {
     rf_table table = rf_table_create("", columns, column_count);
-    size_t length = rf_unpack_size(packed);
 
-    rf_table_append_rows(&table, (rf_span){packed->start, length});
-    *packed = rf_span_between(packed->start + length, rf_span_end(*packed));
+    rf_table_append_rows(&table, rf_unpack_span(packed));
     return table;
 }
 

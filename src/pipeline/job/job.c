@@ -9,8 +9,8 @@ void rf_job_release(rf_job *job)
     }
     free(job->steps);
     free(job->stand_ins);
-    rf_names_release(&job->inputs);
-    rf_names_release(&job->excludes);
+    rf_words_release(&job->inputs);
+    rf_words_release(&job->excludes);
     rf_metadata_release(&job->slurm);
     rf_strings_release(&job->strings);
     *job = (rf_job){0};
@@ -111,13 +111,12 @@ char *rf_fill_placeholders(const char *text, const char *name, const char *path)
             rest.length--;
         }
     }
-    rf_buffer_text(&filled);
-    return filled.data;
+    return rf_buffer_take_text(&filled);
 }
 
-rf_names rf_words_of(const rf_step_value *values, size_t count)
+rf_words rf_step_words(const rf_step_value *values, size_t count)
 {
-    rf_names words = {0};
+    rf_words words = {0};
     bool needs_divider = false;
 
     for (size_t i = 0; i < count; i++) {
@@ -125,23 +124,23 @@ rf_names rf_words_of(const rf_step_value *values, size_t count)
             needs_divider |= values[i].text[0] == '-';
             continue;
         }
-        rf_names_take(&words, rf_text_format("--%s", values[i].key));
+        rf_words_add(&words, "--%s", values[i].key);
         if (values[i].text) {
-            rf_names_take(&words, rf_text_copy(values[i].text));
+            rf_words_take(&words, rf_text_copy(values[i].text));
         }
     }
     if (needs_divider) {
-        rf_names_take(&words, rf_text_copy("--"));
+        rf_words_add(&words, "--");
     }
     for (size_t i = 0; i < count; i++) {
         if (!values[i].key) {
-            rf_names_take(&words, rf_text_copy(values[i].text));
+            rf_words_take(&words, rf_text_copy(values[i].text));
         }
     }
     return words;
 }
 
-bool rf_check_words(const rf_command *command, const rf_names *words, rf_error *error)
+bool rf_check_words(const rf_command *command, const rf_words *words, rf_error *error)
 {
     rf_arguments arguments;
     bool ok = rf_arguments_parse(&arguments, command, (const char *const *)words->items,

@@ -2,8 +2,8 @@
 #ifndef RF_PIPELINE_JOB_JOB_H
 #define RF_PIPELINE_JOB_JOB_H
 
+#include "base/words.h"
 #include "pipeline/command.h"
-#include "pipeline/job/names.h"
 
 /* One operand or option of a step, with its placeholders still in it. */
 typedef struct {
@@ -37,8 +37,8 @@ typedef struct {
     const char *directory; /* of the file */
 
     const char *input_directory; /* where the patterns start from */
-    rf_names inputs;
-    rf_names excludes;
+    rf_words inputs;
+    rf_words excludes;
     const char *output; /* as seen from the working directory */
 
     /* Those for each run come first, then the index if there is one, then `finally`. */
@@ -96,9 +96,9 @@ bool rf_has_placeholder(const char *text);
 char *rf_fill_placeholders(const char *text, const char *name, const char *path);
 
 /* The words of a command line for these values. The caller releases them. */
-rf_names rf_words_of(const rf_step_value *values, size_t count);
+rf_words rf_step_words(const rf_step_value *values, size_t count);
 
 /* Whether the command would accept them. */
-bool rf_check_words(const rf_command *command, const rf_names *words, rf_error *error);
+bool rf_check_words(const rf_command *command, const rf_words *words, rf_error *error);
 
 #endif

@@ -1,11 +1,11 @@
 #include "pipeline/job/ledger.h"
 
 #include "base/hash.h"
+#include "base/json.h"
 #include "base/output.h"
 #include "base/path.h"
 #include "base/stop.h"
 #include "pipeline/job/footprint.h"
-#include "pipeline/job/json_name.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -78,8 +78,8 @@ bool rf_ledger_write(const rf_job *job, const char *output, const rf_outcome *ou
     char *product = rf_path_join(job->output, output);
     uint64_t shape = outcome->has_output ? rf_footprint_of(product, NULL).shape : 0;
     json_t *root =
-        json_pack("{ss so ss ss sI sI}", "job", job->name, "output", rf_json_name(output), "state",
-                  rf_step_state_name(outcome->state), "reason", rf_outcome_reason(outcome),
+        json_pack("{ss so ss ss sI sI}", "job", job->name, "output", rf_json_repaired_text(output),
+                  "state", rf_step_state_name(outcome->state), "reason", rf_outcome_reason(outcome),
                   "recipe", (json_int_t)recipe, "shape", (json_int_t)shape);
     bool ok = json_dump_file(root, path, 0) == 0 || rf_fail_system(error, path, "write");
 
@@ -114,7 +114,7 @@ static bool was_busy(void)
 bool rf_locks_open(rf_locks *locks, const rf_job *job, rf_error *error)
 {
     char *path = rf_text_format("%s/" RF_JOB_LEDGER "/" LOCK_FILE, job->output);
-    bool ok = rf_path_prepare(path, error);
+    bool ok = rf_path_make_parents(path, error);
 
     *locks = (rf_locks){.descriptor = ok ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1};
     locks->is_open = locks->descriptor >= 0;
@@ -135,7 +135,7 @@ void rf_locks_close(rf_locks *locks)
     *locks = (rf_locks){0};
 }
 
-bool rf_locks_try(const rf_locks *locks, const rf_names *outputs)
+bool rf_locks_try(const rf_locks *locks, const rf_words *outputs)
 {
     for (size_t i = 0; !locks->is_unsupported && i < outputs->count; i++) {
         if (!set_lock(locks, F_SETLK, F_WRLCK, key_of(outputs->items[i]), 1)) {
@@ -156,37 +156,6 @@ void rf_locks_wait(const rf_locks *locks, const char *output)
     set_lock(locks, F_SETLKW, F_WRLCK, key_of(output), 1);
 }
 
-static void remove_matching(const char *directory, const char *start)
-{
-    rf_listing listing;
-    rf_error ignored;
-
-    rf_listing_read(&listing, directory, &ignored);
-    for (size_t i = 0; i < listing.count; i++) {
-        const char *name = listing.names[i];
-
-        if (rf_span_starts_with(rf_span_of(name), start) && strstr(name, RF_OUTPUT_MARK)) {
-            char *leftover = rf_path_join(directory, name);
-
-            rf_path_remove(leftover, &ignored);
-            free(leftover);
-        }
-    }
-    rf_listing_release(&listing);
-}
-
-void rf_clear_leftovers(const char *path)
-{
-    char *directory = rf_path_directory(path);
-    char *start = rf_text_format(".%.200s" RF_OUTPUT_MARK, rf_path_base(path));
-
-    remove_matching(directory, start);
-    /* Some commands write inside their output. */
-    remove_matching(path, ".");
-    free(start);
-    free(directory);
-}
-
 /* A damaged entry could name any path, even one outside the output directory. */
 static bool is_entry_of(const rf_job *job, const char *entry_file, const char *output)
 {
@@ -203,10 +172,10 @@ static void sweep_entry(const rf_job *job, const rf_locks *locks, const char *en
 
     if (entry.output && entry.state == RF_STEP_PENDING &&
         is_entry_of(job, entry_file, entry.output) &&
-        rf_locks_try(locks, &(rf_names){&entry.output, 1})) {
+        rf_locks_try(locks, &(rf_words){&entry.output, 1})) {
         char *path = rf_path_join(job->output, entry.output);
 
-        rf_clear_leftovers(path);
+        rf_output_clear_leftovers(path);
         rf_locks_drop(locks);
         free(path);
     }

@@ -38,17 +38,13 @@ bool rf_locks_open(rf_locks *locks, const rf_job *job, rf_error *error);
 void rf_locks_close(rf_locks *locks);
 
 /* Takes all of them, or none if another process has one. */
-bool rf_locks_try(const rf_locks *locks, const rf_names *outputs);
+bool rf_locks_try(const rf_locks *locks, const rf_words *outputs);
 void rf_locks_drop(const rf_locks *locks);
 
 /* For an output that nobody holds for long: no signal ends this wait. */
 void rf_locks_wait(const rf_locks *locks, const char *output);
 
-/* Removes the temporaries of an output. Only under its lock, which shows that their maker is dead.
- */
-void rf_clear_leftovers(const char *path);
-
-/* Does so for every unfinished output that is not locked, even if no step makes it any more. */
+/* Clears the leftovers of every unfinished output that is not locked, even if no step makes it. */
 void rf_ledger_sweep(const rf_job *job, const rf_locks *locks);
 
 #endif

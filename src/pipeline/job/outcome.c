@@ -18,10 +18,9 @@ void rf_outcome_set(rf_outcome *outcome, rf_step_state state, const char *format
     rf_buffer_vprint(&text, format, arguments);
     va_end(arguments);
     rf_utf8_append_repaired(&repaired, rf_buffer_span(&text));
-    rf_buffer_text(&repaired);
     rf_buffer_release(&text);
     free(outcome->reason);
-    outcome->reason = repaired.data;
+    outcome->reason = rf_buffer_take_text(&repaired);
     outcome->state = state;
 }
 

@@ -173,7 +173,7 @@ static void add_output(const planner *self, rf_task *task, const char *text)
 {
     char *filled = fill(self->plan, text, task->run);
 
-    rf_names_take(&task->outputs, tidy_name(filled));
+    rf_words_take(&task->outputs, tidy_name(filled));
     free(filled);
 }
 
@@ -239,7 +239,7 @@ static bool add_task(planner *self, const rf_step *step, uint32_t run)
                           : NULL;
 
     if (companion) {
-        rf_names_take(&task->outputs, companion);
+        rf_words_take(&task->outputs, companion);
     }
     if (step->printed) {
         add_output(self, task, step->printed);
@@ -298,12 +298,12 @@ static bool check_final_steps(const rf_plan *plan, rf_error *error)
 
     for (size_t i = rf_first_task(plan, plan->runs.count); ok && i < plan->task_count; i++) {
         const rf_step *step = plan->tasks[i].step;
-        rf_names words = rf_task_words(&plan->tasks[i], NULL);
+        rf_words words = rf_task_words(&plan->tasks[i], NULL);
 
         ok = rf_check_words(step->command, &words, error) ||
              rf_fail_usage(error, "%s: line %zu: with %zu run%s: %s", plan->job->path, step->line,
                            plan->runs.count, rf_plural(plan->runs.count), error->message);
-        rf_names_release(&words);
+        rf_words_release(&words);
     }
     return ok;
 }
@@ -377,7 +377,7 @@ void rf_plan_release(rf_plan *plan)
             free(task->values[k].text);
         }
         free(task->values);
-        rf_names_release(&task->outputs);
+        rf_words_release(&task->outputs);
     }
     free(plan->tasks);
     rf_runs_release(&plan->runs);
@@ -390,7 +390,7 @@ bool rf_is_whole_run(const rf_task_value *value)
            strcmp(value->source->text, RF_PLACE_OF_PATH) == 0;
 }
 
-rf_names rf_task_words(const rf_task *task, const bool *left_out)
+rf_words rf_task_words(const rf_task *task, const bool *left_out)
 {
     rf_step_value *values = rf_allocate(task->value_count, sizeof *values);
     size_t count = 0;
@@ -402,7 +402,7 @@ rf_names rf_task_words(const rf_task *task, const bool *left_out)
             values[count++] = (rf_step_value){value->source->key, value->text};
         }
     }
-    rf_names words = rf_words_of(values, count);
+    rf_words words = rf_step_words(values, count);
 
     free(values);
     return words;

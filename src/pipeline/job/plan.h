@@ -19,7 +19,7 @@ typedef struct {
     rf_task_value *values;
     size_t value_count;
     size_t value_capacity;
-    rf_names outputs; /* below the output directory; never empty; what it prints is the last */
+    rf_words outputs; /* below the output directory; never empty; what it prints is the last */
 } rf_task;
 
 /* All zeros is an empty plan. It is the same on every process. */
@@ -50,6 +50,6 @@ static inline size_t rf_first_task(const rf_plan *plan, size_t run)
 bool rf_is_whole_run(const rf_task_value *value);
 
 /* Its command line, without the runs that are `left_out`, which may be NULL. */
-rf_names rf_task_words(const rf_task *task, const bool *left_out);
+rf_words rf_task_words(const rf_task *task, const bool *left_out);
 
 #endif

@@ -35,7 +35,7 @@ static bool load_text(const char *path, rf_buffer *text, rf_error *error)
     return ok;
 }
 
-static bool read_patterns(rf_document *document, rf_yaml root, const char *key, rf_names *patterns)
+static bool read_patterns(rf_document *document, rf_yaml root, const char *key, rf_words *patterns)
 {
     rf_yaml list = rf_yaml_get(document, root, key);
 
@@ -45,7 +45,7 @@ static bool read_patterns(rf_document *document, rf_yaml root, const char *key, 
         if (!text) {
             return false;
         }
-        rf_names_take(patterns, rf_text_copy(text));
+        rf_words_take(patterns, rf_text_copy(text));
     }
     return true;
 }
@@ -164,12 +164,12 @@ static void apply_overrides(const rf_arguments *arguments, rf_job *job)
         job->output = rf_job_adopt(job, rf_path_from(".", output));
     }
     if (rf_argument(arguments, "inputs")) {
-        rf_names_release(&job->inputs);
+        rf_words_release(&job->inputs);
         job->input_directory = ".";
     }
     for (size_t i = 0; i < arguments->options.count; i++) {
         if (strcmp(arguments->options.items[i].key, "inputs") == 0) {
-            rf_names_take(&job->inputs, rf_text_copy(arguments->options.items[i].value));
+            rf_words_take(&job->inputs, rf_text_copy(arguments->options.items[i].value));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/path.h"
 #include "base/units.h"
 
 typedef struct {
@@ -217,10 +218,10 @@ static bool try_values(const reader *self, size_t run_count)
             rf_step_add(&trial, step->values[i]);
         }
     }
-    rf_names words = rf_words_of(trial.values, trial.value_count);
+    rf_words words = rf_step_words(trial.values, trial.value_count);
     bool ok = rf_check_words(step->command, &words, self->document->error);
 
-    rf_names_release(&words);
+    rf_words_release(&words);
     free(trial.values);
     return ok;
 }

@@ -22,17 +22,6 @@ static int compare_paths(const void *a, const void *b)
     return strverscmp(*(char *const *)a, *(char *const *)b);
 }
 
-static char *escape_wildcards(const char *path)
-{
-    rf_buffer escaped = {0};
-
-    for (; *path; path++) {
-        rf_buffer_print(&escaped, "%s%c", strchr(WILDCARDS "\\", *path) ? "\\" : "", *path);
-    }
-    rf_buffer_text(&escaped);
-    return escaped.data;
-}
-
 /* A pattern that is itself the name of a file, or has no wildcard, stands for that path alone. */
 static bool is_literal(const rf_job *job, const char *pattern)
 {
@@ -43,29 +32,29 @@ static bool is_literal(const rf_job *job, const char *pattern)
     return is_path;
 }
 
-static rf_names expand(const rf_job *job, const char *pattern)
+static rf_words expand(const rf_job *job, const char *pattern)
 {
-    rf_names paths = {0};
+    rf_words paths = {0};
     glob_t matches = {0};
 
     for (const rf_stand_in *each = NULL; (each = rf_job_next_stand_in(job, pattern, each));) {
-        rf_names_take(&paths, rf_text_copy(each->path));
+        rf_words_take(&paths, rf_text_copy(each->path));
     }
     if (paths.count > 0) {
         return paths;
     }
     if (is_literal(job, pattern)) {
-        rf_names_take(&paths, rf_path_from(job->input_directory, pattern));
+        rf_words_take(&paths, rf_path_from(job->input_directory, pattern));
         return paths;
     }
-    char *directory = escape_wildcards(job->input_directory);
+    char *directory = rf_path_escape_wildcards(job->input_directory);
     char *whole = rf_path_from(directory, pattern);
     bool wants_directories = rf_span_ends_with(rf_span_of(pattern), "/");
 
     glob(whole, GLOB_NOSORT | GLOB_BRACE, NULL, &matches);
     for (size_t i = 0; i < matches.gl_pathc; i++) {
         if (!wants_directories || rf_path_is_directory(matches.gl_pathv[i])) {
-            rf_names_take(&paths, rf_path_from(".", matches.gl_pathv[i]));
+            rf_words_take(&paths, rf_path_from(".", matches.gl_pathv[i]));
         }
     }
     rf_sort(paths.items, paths.count, sizeof *paths.items, compare_paths);
@@ -142,7 +131,7 @@ static void add_match(finder *self, const char *path, const char *name, bool may
 
 static void add_pattern(finder *self, const char *pattern)
 {
-    rf_names paths = expand(self->job, pattern);
+    rf_words paths = expand(self->job, pattern);
     bool has_wildcard = !is_literal(self->job, pattern);
     size_t fixed = fixed_length(self->job, pattern);
     bool has_directory = false;
@@ -166,7 +155,7 @@ static void add_pattern(finder *self, const char *pattern)
     if (paths.count == 0 && self->job->inputs.count > 1) {
         rf_warn(self->log, "%s: nothing matches %s", self->job->path, pattern);
     }
-    rf_names_release(&paths);
+    rf_words_release(&paths);
 }
 
 static void look(finder *self)
@@ -175,12 +164,12 @@ static void look(finder *self)
 
     self->output = realpath(job->output, NULL);
     for (size_t i = 0; i < job->excludes.count; i++) {
-        rf_names paths = expand(job, job->excludes.items[i]);
+        rf_words paths = expand(job, job->excludes.items[i]);
 
         for (size_t k = 0; k < paths.count; k++) {
             rf_strings_add(&self->seen, rf_span_of(paths.items[k]));
         }
-        rf_names_release(&paths);
+        rf_words_release(&paths);
     }
     for (size_t i = 0; i < job->inputs.count; i++) {
         add_pattern(self, job->inputs.items[i]);

@@ -1,7 +1,9 @@
 #include "pipeline/job/script.h"
 
 #include "base/memory.h"
+#include "base/path.h"
 #include "base/units.h"
+#include "base/words.h"
 
 #include <ctype.h>
 #include <unistd.h>
@@ -167,11 +169,12 @@ bool rf_write_script(const rf_job *job, const rf_allocation *allocation, rf_buff
                      rf_error *error)
 {
     char *directory = getcwd(NULL, 0);
-    char *program = directory ? realpath("/proc/self/exe", NULL) : NULL;
 
     if (!directory) {
         return rf_fail_system(error, "the working directory", "find");
     }
+    char *program = rf_own_program();
+
     rf_buffer_append_text(out, "#!/bin/bash\n");
     print_directives(job, allocation, out);
     if (allocation->run_count > 0) {
@@ -179,7 +182,7 @@ bool rf_write_script(const rf_job *job, const rf_allocation *allocation, rf_buff
                         rf_plural(allocation->run_count), rf_label_bytes(allocation->bytes).text);
     }
     rf_buffer_append_text(out, "\n");
-    print_body(job, allocation, directory, program ? program : "rankfold", out);
+    print_body(job, allocation, directory, program, out);
     free(program);
     free(directory);
     return true;

@@ -1,11 +1,11 @@
 #include "pipeline/job/status.h"
 
 #include "base/clock.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/path.h"
 #include "base/units.h"
-#include "pipeline/job/json_name.h"
 
 #include <math.h>
 
@@ -183,7 +183,7 @@ bool rf_judge_attempt(const rf_attempt *attempt, rf_error *error)
 static void add_outcome(json_t *object, const rf_outcome *outcome)
 {
     json_object_set_new(object, "state", json_string(rf_step_state_name(outcome->state)));
-    json_object_set_new(object, "reason", rf_json_name(rf_outcome_reason(outcome)));
+    json_object_set_new(object, "reason", rf_json_repaired_text(rf_outcome_reason(outcome)));
     json_object_set_new(object, "seconds", json_real(outcome->seconds));
     json_object_set_new(object, "processes", json_integer((json_int_t)outcome->processes));
 }
@@ -195,7 +195,7 @@ static json_t *json_steps(const rf_attempt *attempt, size_t first, size_t end)
     for (size_t i = first; i < end && attempt->outcomes[i].state != RF_STEP_ELSEWHERE; i++) {
         const rf_task *task = &attempt->plan.tasks[i];
         json_t *step = json_pack("{ss so}", "command", task->step->command->name, "output",
-                                 rf_json_name(task->outputs.items[0]));
+                                 rf_json_repaired_text(task->outputs.items[0]));
 
         add_outcome(step, &attempt->outcomes[i]);
         json_array_append_new(steps, step);
@@ -212,9 +212,9 @@ static json_t *json_runs(const rf_attempt *attempt)
         rf_outcome outcome = rf_run_outcome(attempt, i);
 
         if (outcome.state != RF_STEP_ELSEWHERE) {
-            json_t *run =
-                json_pack("{so so}", "run", rf_json_name(plan->runs.items[i].name), "input",
-                          rf_json_name(rf_job_name_input(plan->job, plan->runs.items[i].path)));
+            json_t *run = json_pack(
+                "{so so}", "run", rf_json_repaired_text(plan->runs.items[i].name), "input",
+                rf_json_repaired_text(rf_job_name_input(plan->job, plan->runs.items[i].path)));
 
             add_outcome(run, &outcome);
             json_object_set_new(
@@ -258,18 +258,12 @@ bool rf_write_status(const rf_attempt *attempt, rf_status status, rf_error *erro
     char *name = status_name(attempt);
     char *path = rf_path_join(attempt->plan.job->output, name);
     json_t *root = json_status(attempt, status);
-    rf_output output = {0};
 
     rf_locks_wait(&attempt->locks, name);
-    rf_clear_leftovers(path);
-    bool ok =
-        rf_path_prepare(path, error) &&
-        rf_output_begin(&output, path, RF_OUTPUT_FILE, true, error) &&
-        (json_dump_file(root, output.temporary, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0 ||
-         rf_fail_system(error, path, "write")) &&
-        rf_output_commit(&output, error);
+    rf_output_clear_leftovers(path);
+    bool ok = rf_path_make_parents(path, error) &&
+              rf_json_save(path, root, JSON_INDENT(2) | JSON_REAL_PRECISION(6), error);
 
-    rf_output_release(&output);
     rf_locks_drop(&attempt->locks);
     json_decref(root);
     free(path);

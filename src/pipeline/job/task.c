@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/output.h"
 #include "base/path.h"
 #include "base/stop.h"
 #include "pipeline/job/capture.h"
@@ -164,9 +165,9 @@ static bool make_way(const performer *self, const char *output, rf_error *error)
         ok = rf_fail(error, "%s: the job '%s' made it otherwise; give --force to replace it", path,
                      entry.job);
     } else if (entry.job && entry.state == RF_STEP_PENDING) {
-        rf_clear_leftovers(path);
+        rf_output_clear_leftovers(path);
     }
-    ok = ok && rf_path_prepare(path, error);
+    ok = ok && rf_path_make_parents(path, error);
     rf_entry_release(&entry);
     free(path);
     return ok;
@@ -222,7 +223,7 @@ static bool call_command(performer *self, rf_error *error)
     const rf_command *command = self->task->step->command;
     bool is_first = rf_comm_is_first(self->group);
     rf_comm *alone = rf_comm_create_single();
-    rf_names words = rf_task_words(self->task, self->left_out);
+    rf_words words = rf_task_words(self->task, self->left_out);
     rf_arguments arguments;
     rf_call call = {
         {command->never_starts_mpi ? alone : self->group, is_first ? &self->capture.log : NULL},
@@ -238,7 +239,7 @@ static bool call_command(performer *self, rf_error *error)
         ok = command->run(&call, error);
     }
     rf_arguments_release(&arguments);
-    rf_names_release(&words);
+    rf_words_release(&words);
     rf_comm_destroy(alone);
     return ok;
 }
@@ -358,8 +359,7 @@ static void share_outcome(const rf_comm *group, rf_outcome *outcome)
     free(outcome->reason);
     rf_comm_broadcast(group, 0, outcome, sizeof *outcome);
     rf_comm_broadcast_buffer(group, 0, &reason);
-    rf_buffer_text(&reason);
-    outcome->reason = reason.data;
+    outcome->reason = rf_buffer_take_text(&reason);
 }
 
 void rf_perform_task(rf_attempt *attempt, const rf_comm *group, size_t task)

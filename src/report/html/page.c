@@ -1,5 +1,6 @@
 #include "report/html/page.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "report/assets.h"
 #include "report/markup.h"
@@ -213,7 +214,7 @@ bool rf_page_write(const rf_page *page, const char *path, rf_error *error)
             fill_blank(page, piece, &document);
         }
     }
-    bool ok = rf_write_document(&document, path, error);
+    bool ok = rf_file_save(path, document.data, document.length, error);
 
     rf_buffer_release(&document);
     return ok;

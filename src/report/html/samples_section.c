@@ -6,7 +6,6 @@
 #include "base/sort.h"
 #include "base/units.h"
 #include "report/appearance.h"
-#include "report/views/spread_columns.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,5 +1,6 @@
 #include "report/svg/flame.h"
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/units.h"
@@ -280,7 +281,7 @@ bool rf_write_flame(const rf_flame *flame, const char *path, rf_error *error)
     draw_legend(&self, height - MARGIN);
     rf_buffer_print(&self.out, "<script><![CDATA[\n%s]]></script>\n</svg>\n",
                     rf_asset_flame_script);
-    bool ok = rf_write_document(&self.out, path, error);
+    bool ok = rf_file_save(path, self.out.data, self.out.length, error);
 
     rf_buffer_release(&head);
     rf_buffer_release(&self.out);

@@ -2,6 +2,7 @@
 
 #include "analysis/overhead.h"
 #include "base/memory.h"
+#include "base/units.h"
 #include "report/views/spread_columns.h"
 
 #include <math.h>

@@ -1,6 +1,7 @@
 #include "report/views/run_views.h"
 
 #include "base/memory.h"
+#include "base/units.h"
 #include "formats/summary/tables.h"
 #include "parallel/arrange.h"
 #include "report/render.h"

@@ -2,17 +2,13 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "base/units.h"
 
 #include <math.h>
 
 const char *rf_view_unit(const rf_view_request *request)
 {
     return request->summary->profile.metrics.items[request->metric].unit;
-}
-
-double rf_percent(double part, double whole)
-{
-    return whole != 0 ? 100 * part / whole : NAN;
 }
 
 void rf_add_spread_columns(const rf_view_request *request, rf_table *table)

@@ -6,9 +6,6 @@
 
 const char *rf_view_unit(const rf_view_request *request);
 
-/* `part` of `whole` in percent; NaN if the whole is 0. */
-double rf_percent(double part, double whole);
-
 /* Calls, the sums, and how a value spreads over the locations. */
 void rf_add_spread_columns(const rf_view_request *request, rf_table *table);
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
+#include "base/units.h"
 #include "report/views/spread_columns.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "report/views/wait_views.h"
 
 #include "base/memory.h"
+#include "base/units.h"
 #include "formats/summary/course.h"
-#include "report/views/spread_columns.h"
 
 #include <math.h>
 
