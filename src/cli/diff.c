@@ -3,6 +3,7 @@
 #include "analysis/compare.h"
 #include "base/memory.h"
 #include "cli/series_options.h"
+#include "report/caveats.h"
 #include "report/comparison_text.h"
 #include "report/html/series_pages.h"
 #include "report/svg/flame.h"
@@ -110,7 +111,7 @@ static bool print_result(const rf_comparison *comparison, const settings *parsed
     rf_table table = rf_comparison_table(comparison, of_paths, parsed->series.top, is_text);
 
     if (is_text && of_paths && comparison->series.has_estimated_run) {
-        fputs("A call tree is estimated from paths of limited depth.\n", out);
+        fputs(RF_CAVEAT_ESTIMATED "\n", out);
     }
     rf_render(&table, parsed->series.style, 0, out);
     rf_table_release(&table);

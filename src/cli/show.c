@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/options.h"
+#include "report/caveats.h"
 #include "report/headline.h"
 #include "report/render.h"
 

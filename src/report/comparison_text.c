@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "base/units.h"
+#include "report/caveats.h"
 #include "report/render.h"
 
 #include <math.h>
@@ -211,7 +212,7 @@ void rf_print_comparison_opening(const rf_comparison *comparison, rf_buffer *out
         rf_buffer_append_text(out, "With one run a side, noise cannot be told from change.\n");
     }
     if (series->has_partial_run) {
-        rf_buffer_append_text(out, "Incomplete: a run was salvaged, so its times are too short.\n");
+        rf_buffer_append_text(out, RF_CAVEAT_SALVAGED "\n");
     }
 }
 

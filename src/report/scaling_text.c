@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "base/units.h"
+#include "report/caveats.h"
 #include "report/render.h"
 
 #include <math.h>
@@ -131,12 +132,11 @@ void rf_print_scaling(const rf_scaling *scaling, rf_top top, FILE *out)
             rf_buffer_text(&parameter));
     rf_buffer_release(&parameter);
     if (scaling->series.has_partial_run) {
-        fputs("Incomplete: a run was salvaged, so its times are too short.\n", out);
+        fputs(RF_CAVEAT_SALVAGED "\n", out);
     }
     print_table(rf_scaling_steps_table(scaling), out);
     if (!scaling->growths) {
-        fprintf(out, "\nToo few sizes for growth models: there are %zu, and they need %d.\n",
-                scaling->step_count, RF_LEAST_SIZES_FOR_MODELS);
+        fprintf(out, "\n" RF_CAVEAT_FEW_SIZES "\n", scaling->step_count, RF_LEAST_SIZES_FOR_MODELS);
         return;
     }
     top.count = top.count == 0 && top.percent == 0 ? ROWS_SHOWN : top.count;

@@ -272,8 +272,8 @@ static bool choose_parts(rf_allocation *allocation, size_t run_count, rf_error *
     return true;
 }
 
-bool rf_allocate_for_job(const rf_call *call, const rf_job *job, rf_allocation *allocation,
-                         rf_error *error)
+bool rf_allocation_make(const rf_call *call, const rf_job *job, rf_allocation *allocation,
+                        rf_error *error)
 {
     demand_list demands = {0};
 

@@ -20,8 +20,8 @@ typedef struct {
 } rf_allocation;
 
 /* Checks the job against its runs too, if they exist. Release the allocation even on failure. */
-bool rf_allocate_for_job(const rf_call *call, const rf_job *job, rf_allocation *allocation,
-                         rf_error *error);
+bool rf_allocation_make(const rf_call *call, const rf_job *job, rf_allocation *allocation,
+                        rf_error *error);
 void rf_allocation_release(rf_allocation *allocation);
 
 /* The last value of a setting, or NULL. */

@@ -67,7 +67,7 @@ static size_t pack_table(rf_table table, rf_buffer *packed)
     return count;
 }
 
-bool rf_digest_read(const char *path, rf_buffer *packed, rf_error *error)
+bool rf_run_digest_read(const char *path, rf_buffer *packed, rf_error *error)
 {
     rf_h5_reader *file = rf_h5_open(path);
     rf_run_size size = read_size(file);
@@ -104,9 +104,9 @@ static rf_table unpack_table(rf_span *packed, const rf_column *columns, size_t c
     return table;
 }
 
-rf_digest rf_digest_unpack(rf_span *packed)
+rf_run_digest rf_run_digest_unpack(rf_span *packed)
 {
-    rf_digest digest;
+    rf_run_digest digest;
 
     rf_unpack(packed, &digest.size, sizeof digest.size);
     digest.metrics = unpack_table(packed, metric_columns, RF_COUNT_OF(metric_columns));
@@ -121,11 +121,11 @@ rf_digest rf_digest_unpack(rf_span *packed)
     return digest;
 }
 
-void rf_digest_release(rf_digest *digest)
+void rf_run_digest_release(rf_run_digest *digest)
 {
     rf_table_release(&digest->metrics);
     rf_table_release(&digest->regions);
     rf_table_release(&digest->parameters);
     free(digest->values);
-    *digest = (rf_digest){0};
+    *digest = (rf_run_digest){0};
 }

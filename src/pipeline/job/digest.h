@@ -26,12 +26,12 @@ typedef struct {
     rf_table regions;
     rf_table parameters;
     rf_cell *values; /* by statistic, metric and region */
-} rf_digest;
+} rf_run_digest;
 
 /* Reads a summary, and appends its digest to `packed`. */
-bool rf_digest_read(const char *path, rf_buffer *packed, rf_error *error);
+bool rf_run_digest_read(const char *path, rf_buffer *packed, rf_error *error);
 
-rf_digest rf_digest_unpack(rf_span *packed);
-void rf_digest_release(rf_digest *digest);
+rf_run_digest rf_run_digest_unpack(rf_span *packed);
+void rf_run_digest_release(rf_run_digest *digest);
 
 #endif

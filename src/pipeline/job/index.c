@@ -16,7 +16,7 @@ enum { INDEX_FORMAT_VERSION = 1 };
 typedef struct {
     const char *name;
     const char *summary;
-    rf_digest digest;
+    rf_run_digest digest;
     uint32_t *regions; /* the batch's id of each of its own */
 } indexed_run;
 
@@ -29,7 +29,7 @@ typedef struct {
 
 static void add_definitions(batch *self, indexed_run *run)
 {
-    const rf_digest *digest = &run->digest;
+    const rf_run_digest *digest = &run->digest;
     size_t region_count = rf_table_row_count(&digest->regions);
 
     for (size_t i = 0; i < rf_table_row_count(&digest->metrics); i++) {
@@ -73,7 +73,8 @@ static batch unpack_batch(const rf_arguments *arguments, rf_span packed)
     const rf_setting *summaries = values_of(arguments, "summary");
 
     for (size_t i = 0; i < self.run_count; i++) {
-        self.runs[i] = (indexed_run){names[i].value, summaries[i].value, rf_digest_unpack(&packed)};
+        self.runs[i] =
+            (indexed_run){names[i].value, summaries[i].value, rf_run_digest_unpack(&packed)};
         add_definitions(&self, &self.runs[i]);
     }
     uint32_t *new_ids = rf_regions_sort(&self.regions, NULL);
@@ -91,7 +92,7 @@ static batch unpack_batch(const rf_arguments *arguments, rf_span packed)
 static void release_batch(batch *self)
 {
     for (size_t i = 0; i < self->run_count; i++) {
-        rf_digest_release(&self->runs[i].digest);
+        rf_run_digest_release(&self->runs[i].digest);
         free(self->runs[i].regions);
     }
     free(self->runs);
@@ -306,7 +307,7 @@ static bool make_index(const rf_call *call, rf_error *error)
         return false;
     }
     for (size_t i = own.first; ok && i < own.end; i++) {
-        ok = rf_may_continue(error) && rf_digest_read(arguments->operands[i], &digests, error);
+        ok = rf_may_continue(error) && rf_run_digest_read(arguments->operands[i], &digests, error);
     }
     ok = rf_comm_agree(comm, ok, error);
     if (ok) {

@@ -24,7 +24,7 @@ static char *entry_path(const rf_job *job, const char *output)
     return rf_text_format("%s/" RF_JOB_LEDGER "/%016" PRIx64, job->output, key_of(output));
 }
 
-static rf_entry read_entry(const char *path)
+static rf_ledger_entry read_entry(const char *path)
 {
     FILE *file = fopen(path, "re");
     const char *owner;
@@ -33,7 +33,7 @@ static rf_entry read_entry(const char *path)
     const char *reason;
     json_int_t recipe;
     json_int_t shape;
-    rf_entry entry = {0};
+    rf_ledger_entry entry = {0};
 
     if (!file) {
         return entry;
@@ -42,32 +42,32 @@ static rf_entry read_entry(const char *path)
 
     if (json_unpack(root, "{ss ss ss ss sI sI}", "job", &owner, "output", &output, "state", &state,
                     "reason", &reason, "recipe", &recipe, "shape", &shape) == 0) {
-        entry =
-            (rf_entry){rf_text_copy(owner),  rf_text_copy(output), rf_step_state_from_name(state),
-                       rf_text_copy(reason), (uint64_t)recipe,     (uint64_t)shape};
+        entry = (rf_ledger_entry){
+            rf_text_copy(owner),  rf_text_copy(output), rf_step_state_from_name(state),
+            rf_text_copy(reason), (uint64_t)recipe,     (uint64_t)shape};
     } else {
-        entry = (rf_entry){.job = rf_text_copy(""), .state = RF_STEP_PENDING};
+        entry = (rf_ledger_entry){.job = rf_text_copy(""), .state = RF_STEP_PENDING};
     }
     json_decref(root);
     fclose(file);
     return entry;
 }
 
-rf_entry rf_ledger_read(const rf_job *job, const char *output)
+rf_ledger_entry rf_ledger_read(const rf_job *job, const char *output)
 {
     char *path = entry_path(job, output);
-    rf_entry entry = read_entry(path);
+    rf_ledger_entry entry = read_entry(path);
 
     free(path);
     return entry;
 }
 
-void rf_entry_release(rf_entry *entry)
+void rf_ledger_entry_release(rf_ledger_entry *entry)
 {
     free(entry->job);
     free(entry->output);
     free(entry->reason);
-    *entry = (rf_entry){0};
+    *entry = (rf_ledger_entry){0};
 }
 
 /* Written in place: an entry that a kill cuts short reads as pending, which is the truth. */
@@ -168,7 +168,7 @@ static bool is_entry_of(const rf_job *job, const char *entry_file, const char *o
 
 static void sweep_entry(const rf_job *job, const rf_locks *locks, const char *entry_file)
 {
-    rf_entry entry = read_entry(entry_file);
+    rf_ledger_entry entry = read_entry(entry_file);
 
     if (entry.output && entry.state == RF_STEP_PENDING &&
         is_entry_of(job, entry_file, entry.output) &&
@@ -179,7 +179,7 @@ static void sweep_entry(const rf_job *job, const rf_locks *locks, const char *en
         rf_locks_drop(locks);
         free(path);
     }
-    rf_entry_release(&entry);
+    rf_ledger_entry_release(&entry);
 }
 
 void rf_ledger_sweep(const rf_job *job, const rf_locks *locks)

@@ -15,11 +15,11 @@ typedef struct {
     char *reason;
     uint64_t recipe; /* a hash of the command, its options and its inputs */
     uint64_t shape;  /* of the output */
-} rf_entry;
+} rf_ledger_entry;
 
 /* The caller releases it. */
-rf_entry rf_ledger_read(const rf_job *job, const char *output);
-void rf_entry_release(rf_entry *entry);
+rf_ledger_entry rf_ledger_read(const rf_job *job, const char *output);
+void rf_ledger_entry_release(rf_ledger_entry *entry);
 
 /* Only under the output's lock. */
 bool rf_ledger_write(const rf_job *job, const char *output, const rf_outcome *outcome,

@@ -103,10 +103,10 @@ static bool is_own_file(const finder *self, const char *path, const char *in_out
         (rf_span_is(ending, RF_JOB_STATUS) || rf_span_is(ending, RF_JOB_LOGS))) {
         return true;
     }
-    rf_entry entry = rf_ledger_read(self->job, in_output);
+    rf_ledger_entry entry = rf_ledger_read(self->job, in_output);
     bool is_own = entry.job && strcmp(entry.job, self->job->name) == 0;
 
-    rf_entry_release(&entry);
+    rf_ledger_entry_release(&entry);
     return is_own;
 }
 

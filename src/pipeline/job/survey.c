@@ -62,7 +62,7 @@ uint64_t rf_recipe_of(const rf_attempt *attempt, const rf_task *task, const bool
     return recipe;
 }
 
-static bool entry_holds(const rf_job *job, const char *output, const rf_entry *entry,
+static bool entry_holds(const rf_job *job, const char *output, const rf_ledger_entry *entry,
                         uint64_t recipe)
 {
     char *path = rf_path_join(job->output, output);
@@ -81,7 +81,7 @@ bool rf_is_up_to_date(const rf_attempt *attempt, const rf_task *task, uint64_t r
     bool holds = !attempt->request.redo && rf_step_has(task->step, RF_VALUE_INPUT_PATH);
 
     for (size_t i = 0; holds && i < task->outputs.count; i++) {
-        rf_entry entry = rf_ledger_read(job, task->outputs.items[i]);
+        rf_ledger_entry entry = rf_ledger_read(job, task->outputs.items[i]);
 
         holds = entry_holds(job, task->outputs.items[i], &entry, recipe);
         if (holds) {
@@ -89,7 +89,7 @@ bool rf_is_up_to_date(const rf_attempt *attempt, const rf_task *task, uint64_t r
             rf_outcome_set(outcome, entry.state == RF_STEP_DONE ? RF_STEP_SKIPPED : entry.state,
                            "up to date%s%s", *entry.reason ? "; " : "", entry.reason);
         }
-        rf_entry_release(&entry);
+        rf_ledger_entry_release(&entry);
     }
     outcome->has_output = holds;
     return holds;
@@ -127,10 +127,10 @@ static bool has_unfinished_writer(const rf_attempt *attempt, const rf_task *task
 
 static bool was_interrupted(const rf_job *job, const rf_task *task)
 {
-    rf_entry entry = rf_ledger_read(job, task->outputs.items[0]);
+    rf_ledger_entry entry = rf_ledger_read(job, task->outputs.items[0]);
     bool is_pending = entry.job && entry.state == RF_STEP_PENDING;
 
-    rf_entry_release(&entry);
+    rf_ledger_entry_release(&entry);
     return is_pending;
 }
 

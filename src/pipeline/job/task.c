@@ -154,7 +154,7 @@ static bool has_new_input(const performer *self)
 static bool make_way(const performer *self, const char *output, rf_error *error)
 {
     char *path = rf_path_join(self->job->output, output);
-    rf_entry entry = rf_ledger_read(self->job, output);
+    rf_ledger_entry entry = rf_ledger_read(self->job, output);
     bool is_free = self->attempt->request.force || rf_step_find(self->task->step, "force") ||
                    !rf_path_exists(path);
     bool ok = true;
@@ -168,7 +168,7 @@ static bool make_way(const performer *self, const char *output, rf_error *error)
         rf_output_clear_leftovers(path);
     }
     ok = ok && rf_path_make_parents(path, error);
-    rf_entry_release(&entry);
+    rf_ledger_entry_release(&entry);
     free(path);
     return ok;
 }
@@ -255,12 +255,12 @@ static bool accept_removal(const performer *self, rf_error *error)
     attempt->surveys[run].stamp =
         rf_footprint_of(plan->runs.items[run].path, self->job->output).stamp;
     for (const rf_task *task = &plan->tasks[first_sibling(self)]; task <= self->task; task++) {
-        rf_entry entry = rf_ledger_read(self->job, task->outputs.items[0]);
+        rf_ledger_entry entry = rf_ledger_read(self->job, task->outputs.items[0]);
         rf_outcome outcome = {.state = entry.state, .has_output = true, .reason = entry.reason};
         bool ok = !entry.job || write_entries(self->job, task, &outcome,
                                               rf_recipe_of(attempt, task, NULL), error);
 
-        rf_entry_release(&entry);
+        rf_ledger_entry_release(&entry);
         if (!ok) {
             return false;
         }

@@ -1,6 +1,7 @@
 #include "report/html/series_pages.h"
 
 #include "base/memory.h"
+#include "report/caveats.h"
 #include "report/changed_tree.h"
 #include "report/comparison_text.h"
 #include "report/html/fold.h"
@@ -38,10 +39,10 @@ static void add_opening(const rf_comparison *comparison, rf_page *page)
                      line.start);
     }
     if (series->has_estimated_run && comparison->nodes) {
-        rf_page_note(page, "caveats", "A call tree is estimated from paths of limited depth.");
+        rf_page_note(page, "caveats", RF_CAVEAT_ESTIMATED);
     }
     if (!comparison->nodes) {
-        rf_page_note(page, "tree", "A run is a flat profile, so the boxes are regions.");
+        rf_page_note(page, "tree", RF_CAVEAT_FLAT);
     }
     rf_buffer_release(&text);
 }

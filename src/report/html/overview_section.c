@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "base/units.h"
-#include "report/headline.h"
+#include "report/caveats.h"
 
 #include <math.h>
 

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "base/units.h"
+#include "report/caveats.h"
 #include "report/html/panel.h"
 #include "report/scaling_text.h"
 
@@ -28,13 +29,11 @@ static void add_facts(const rf_scaling *scaling, rf_page *page)
     rf_page_add_fact(page, sizes, scaling->parameter);
     free(sizes);
     if (scaling->series.has_partial_run) {
-        rf_page_note(page, "caveats",
-                     "Incomplete: a run was salvaged, so its times are too short.");
+        rf_page_note(page, "caveats", RF_CAVEAT_SALVAGED);
     }
     if (!scaling->growths) {
-        rf_page_note(page, "caveats",
-                     "Too few sizes for growth models: there are %zu, and they need %d.",
-                     scaling->step_count, RF_LEAST_SIZES_FOR_MODELS);
+        rf_page_note(page, "caveats", RF_CAVEAT_FEW_SIZES, scaling->step_count,
+                     RF_LEAST_SIZES_FOR_MODELS);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "report/svg/flame.h"
 
+#include "report/caveats.h"
 #include "report/changed_tree.h"
 
 #include <stdlib.h>
@@ -14,13 +15,10 @@ bool rf_write_comparison_flame(const rf_comparison *comparison, const char *titl
         rf_text_format("Width is the mean location's %s, before or after, whichever is "
                        "larger. Colour is the change of the exclusive value.",
                        series->metric);
-    char *caveats = rf_text_format(
-        "%s%s",
-        series->has_partial_run ? "Incomplete: a run was salvaged, so its times are too short.\n"
-                                : "",
-        !comparison->nodes          ? "A run is a flat profile, so the boxes are regions.\n"
-        : series->has_estimated_run ? "A call tree is estimated from paths of limited depth.\n"
-                                    : "");
+    char *caveats = rf_text_format("%s%s", series->has_partial_run ? RF_CAVEAT_SALVAGED "\n" : "",
+                                   !comparison->nodes          ? RF_CAVEAT_FLAT "\n"
+                                   : series->has_estimated_run ? RF_CAVEAT_ESTIMATED "\n"
+                                                               : "");
     rf_flame flame = {
         .title = title ? title : own_title,
         .subtitle = subtitle,

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/units.h"
-#include "report/headline.h"
+#include "report/caveats.h"
 
 bool rf_write_run_flame(const rf_summary *summary, size_t metric, const char *title, bool is_icicle,
                         const char *path, rf_error *error)
