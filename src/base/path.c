@@ -201,6 +201,13 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+/* Only errno tells a failure from the end. */
+static struct dirent *next_entry(DIR *stream)
+{
+    errno = 0;
+    return readdir(stream);
+}
+
 bool rf_listing_read(rf_listing *listing, const char *directory, rf_error *error)
 {
     DIR *stream = opendir(directory);
@@ -210,11 +217,17 @@ bool rf_listing_read(rf_listing *listing, const char *directory, rf_error *error
     if (!stream) {
         return rf_fail_system(error, directory, "list");
     }
-    for (struct dirent *entry = readdir(stream); entry; entry = readdir(stream)) {
+    for (struct dirent *entry; (entry = next_entry(stream));) {
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
             RF_RESERVE(listing->names, capacity, listing->count + 1);
             listing->names[listing->count++] = rf_text_copy(entry->d_name);
         }
+    }
+    if (errno != 0) {
+        rf_error_set_system(error, directory, "list");
+        closedir(stream);
+        rf_listing_release(listing);
+        return false;
     }
     closedir(stream);
     rf_sort(listing->names, listing->count, sizeof *listing->names, compare_names);

@@ -49,6 +49,7 @@ typedef struct {
     size_t count;
 } rf_listing;
 
+/* On failure the listing is empty. */
 bool rf_listing_read(rf_listing *listing, const char *directory, rf_error *error);
 void rf_listing_release(rf_listing *listing);
 

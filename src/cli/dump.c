@@ -62,6 +62,15 @@ static bool dump_alone(const rf_call *call, rf_error *error)
     return ok;
 }
 
+static bool check(const rf_arguments *arguments, rf_error *error)
+{
+    rf_ranges ranks;
+    bool ok = rf_parse_ranks(arguments, &ranks, error) && rf_check_input(arguments, error);
+
+    rf_ranges_release(&ranks);
+    return ok;
+}
+
 static bool run(const rf_call *call, rf_error *error)
 {
     return rf_comm_agree(call->context.comm, !call->out || dump_alone(call, error), error);
@@ -75,6 +84,6 @@ const rf_command rf_command_dump = {
                 "rankfold dump run/traces.otf2 | grep MPI_Send\n",
     .option_groups = (const rf_option *const[]){dump_options, rf_input_options, NULL},
     .least_operands = 1,
-    .check = rf_check_input,
+    .check = check,
     .run = run,
 };

@@ -100,6 +100,10 @@ int main(int argc, char **argv)
     static const char *const version_words[] = {"--version", "-V", "version", NULL};
 
     rf_on_out_of_memory(give_up_for_lack_of_memory);
+
+    /* If the caller ignored this, the exit status of git and sbatch would be lost. */
+    signal(SIGCHLD, SIG_DFL);
+
     if (argc < 2) {
         rf_print_overview(rf_commands, stderr);
         return RF_WRONG_USAGE;

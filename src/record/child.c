@@ -177,7 +177,6 @@ static int run_and_wait(const rf_child *child, const char *path, rf_ending *endi
     if (pipe2(channel, O_CLOEXEC) != 0) {
         return errno;
     }
-    signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &awaited, &mask);
     double start = rf_clock_seconds();
     pid_t process = fork();

@@ -1,6 +1,7 @@
 #include "record/record.h"
 
 #include "base/git.h"
+#include "base/limits.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
@@ -176,10 +177,31 @@ static void note_ending(run *current, const rf_ending *ending)
     }
 }
 
-/* Takes the first free number. link() lets only one of a parallel build's calls have it. */
+static bool is_taken(const rf_tool *tool, const char *directory, int32_t number)
+{
+    char *path = output_path(tool, directory, number);
+    bool exists = rf_path_exists(path);
+
+    free(path);
+    return exists;
+}
+
+/* By halving, since each of a large build's calls would otherwise try all earlier numbers. */
+static int32_t count_calls(const rf_tool *tool, const char *directory)
+{
+    int32_t count = 0;
+
+    for (int32_t step = RF_MOST_RANKS / 2; step > 0; step /= 2) {
+        count += is_taken(tool, directory, count + step - 1) ? step : 0;
+    }
+    return count;
+}
+
+/* Takes the next free number. link() lets only one of a parallel build's calls have it. */
 static bool keep_call(const rf_tool *tool, const rf_take *take, run *current, rf_error *error)
 {
-    for (int32_t number = 0; rf_has_content(take->product); number++) {
+    for (int32_t number = count_calls(tool, take->directory); rf_has_content(take->product);
+         number++) {
         char *path = output_path(tool, take->directory, number);
         bool is_mine = link(take->product, path) == 0;
         bool ok = is_mine || errno == EEXIST || rf_fail_system(error, path, "create");

@@ -35,6 +35,7 @@ MISTAKES = [
     (HEAD + '  - summarize: {output: "{input}/x.h5"}\n', "line 4: {input} can only start an input"),
     (HEAD + "  - show: {strict: maybe}\n", "line 4: 'strict' must be true or false"),
     (HEAD + "  - show: {ranks: 0-3,64}\n", "line 4: unknown key '64' .*holds a comma in quotes"),
+    (HEAD + "  - dump: {ranks: 3-1}\n", "line 4: '3-1' is not a list of ranks"),
     (HEAD + '  - convert:\n      output: "{run}"\n      to: otf3\n', "line 6: .*otf3"),
     (SUMMARIZE + '  - show: {input: "{run}.hdf5"}\n', "line 5: no earlier step writes {run}.hdf5"),
     (HEAD + '  - show: {input: "{run}.h5"}\n' + STEP, "line 4: no earlier step writes"),

@@ -92,6 +92,14 @@ class RealTools(RecordCase):
         self.assertEqual(metadata(summary, "command"), {0: "clang -c a.c", 1: "clang -c b.c"})
         self.assertGreater(values(summary)[1, 0, "NumFileLookups", "count"], 0)
 
+    def test_a_call_is_numbered_after_all_earlier_ones(self):
+        for number in range(1000):
+            self.write(f"run/llvm-stats.{number}.stats", "{}")
+        self.write("a.c", "#include <stddef.h>\n")
+        self.record("llvm-stats", "--", "clang", "-c", "a.c")
+        self.assertEqual([path.name for path in self.tmp.glob("run/record.*")],
+                         ["record.llvm-stats.1000.json"])
+
     def test_a_compiler_that_refuses_the_flags_runs_plainly(self):
         self.write("a.c", "int a;\n")
         self.assertEqual(self.record("llvm-stats", "--", "gcc", "-c", "a.c").stderr, "")

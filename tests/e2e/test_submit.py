@@ -1,5 +1,6 @@
 """The scripts that submit makes, with stand-ins for Slurm. tests/slurm has the real thing."""
 import os
+import signal
 import subprocess
 
 from job_support import MIXED, PROFILE, SUMMARIZE, JobCase
@@ -85,6 +86,12 @@ slurm: {partition: a, account: b, memory: 2G, time: 2-12, array: runs%2,
         self.out = self.tmp / f"out {name}"
         self.assertEqual(self.states(name), {"a": "done", "later": "done"})
         self.assertEqual(list(self.tmp.parent.rglob("x")), [])
+
+    def test_a_caller_that_ignores_its_children_still_gets_the_number(self):
+        self.write_job(a=PROFILE)
+        done = self.rankfold("submit", "job.yml", env=self.stand_in("sbatch", "echo 42"),
+                             preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+        self.assertEqual(done.stdout, "42\n")
 
     def test_sbatch_gets_the_script_and_its_answer_is_passed_on(self):
         self.write_job(a=PROFILE)
