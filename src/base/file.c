@@ -13,7 +13,7 @@
 static bool open_regular(rf_file *file, const char *path, int flags, rf_error *error)
 {
     int descriptor = open(path, flags | O_CLOEXEC | O_NONBLOCK, 0666);
-    struct stat status;
+    struct stat status = {0};
 
     *file = (rf_file){0};
     if (descriptor < 0) {
@@ -21,8 +21,9 @@ static bool open_regular(rf_file *file, const char *path, int flags, rf_error *e
     }
     if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
         close(descriptor);
-        return rf_fail(error, "%s: not a regular file; save what a pipe gives to a file first",
-                       path);
+        return rf_fail(error, "%s: not a regular file%s", path,
+                       S_ISFIFO(status.st_mode) ? "; save what the pipe gives to a file first"
+                                                : "");
     }
     *file = (rf_file){rf_text_copy(path), descriptor, (uint64_t)status.st_size};
     return true;

@@ -192,6 +192,7 @@ const rf_command rf_command_diff = {
         (const rf_option *const[]){diff_options, rf_regression_options, rf_series_options,
                                    rf_picture_options, rf_input_options, rf_analysis_options, NULL},
     .least_operands = 1,
+    .separator = SEPARATOR,
     .check = check,
     .run = run,
 };

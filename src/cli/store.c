@@ -197,8 +197,10 @@ static bool import(rf_store_call *self, rf_error *error)
     rf_import_counts counts = {0};
     bool ok = rf_import_perun(&self->call->context, &self->store, perun, &counts, error);
 
-    fprintf(self->call->out, "Imported %zu registered and %zu pending profiles.\n",
-            counts.registered, counts.pending);
+    if (ok || counts.registered + counts.pending > 0) {
+        fprintf(self->call->out, "Imported %zu registered and %zu pending profiles.\n",
+                counts.registered, counts.pending);
+    }
     free(inside);
     return ok;
 }
@@ -206,27 +208,31 @@ static bool import(rf_store_call *self, rf_error *error)
 static const struct action {
     const char *name;
     const char *operands;
+    const char *options; /* beside --quiet, between blanks */
     const char *help;
     size_t least_words;
     size_t most_words;
     bool opens_store_itself;
     bool (*run)(rf_store_call *self, rf_error *error);
 } actions[] = {
-    {"init", "", "make .rankfold in this git work tree, and propose a job file", 0, 0, true, init},
-    {"add", "FILE...", "register summaries, runs or pending results for a commit", 1, SIZE_MAX,
-     false, add},
-    {"rm", "TAG|NAME...", "unregister results", 1, SIZE_MAX, false, remove_results},
-    {"status", "", "list the registered and the pending results, with their tags", 0, 0, false,
-     status},
-    {"log", "", "list the commits that have results, or one region across them", 0, 0, false,
+    {"init", "", "template", "make .rankfold in this git work tree, and propose a job file", 0, 0,
+     true, init},
+    {"add", "FILE...", "commit label keep force",
+     "register summaries, runs or pending results for a commit", 1, SIZE_MAX, false, add},
+    {"rm", "TAG|NAME...", "commit", "unregister results", 1, SIZE_MAX, false, remove_results},
+    {"status", "", "commit format", "list the registered and the pending results, with their tags",
+     0, 0, false, status},
+    {"log", "", "commit label region output force metric format",
+     "list the commits that have results, or one region across them", 0, 0, false,
      rf_store_action_log},
-    {"check", "", "compare each label with its nearest ancestor; exit 3 on a regression", 0, 0,
-     false, rf_store_action_check},
-    {"config", "get|set|reset [KEY [VALUE]]", "show or change settings", 1, 3, true,
-     rf_store_action_config},
-    {"verify", "", "check every object and index", 0, 0, false, verify},
-    {"gc", "", "free the objects that no commit has", 0, 0, false, collect_garbage},
-    {"import", "[DIRECTORY]", "bring in a Perun store", 0, 1, false, import},
+    {"check", "", "commit label metric allow-partial threshold min-share",
+     "compare each label with its nearest ancestor; exit 3 on a regression", 0, 0, false,
+     rf_store_action_check},
+    {"config", "get|set|reset [KEY [VALUE]]", "user template format", "show or change settings", 1,
+     3, true, rf_store_action_config},
+    {"verify", "", "", "check every object and index", 0, 0, false, verify},
+    {"gc", "", "", "free the objects that no commit has", 0, 0, false, collect_garbage},
+    {"import", "[DIRECTORY]", "", "bring in a Perun store", 0, 1, false, import},
 };
 
 static const struct action *find_action(const rf_arguments *arguments, rf_error *error)
@@ -253,6 +259,43 @@ static const struct action *find_action(const rf_arguments *arguments, rf_error 
     rf_error_set(error, RF_WRONG_USAGE, "store has no action '%s'; did you mean '%s'?",
                  arguments->operands[0], nearest ? nearest : "--help");
     return NULL;
+}
+
+static bool takes_option(const struct action *action, const char *name)
+{
+    for (rf_span rest = rf_span_of(action->options), option;
+         rf_span_next_field(&rest, " ", &option);) {
+        if (rf_span_is(option, name)) {
+            return true;
+        }
+    }
+    return strcmp(name, "quiet") == 0;
+}
+
+static bool check(const rf_arguments *arguments, rf_error *error)
+{
+    const struct action *action = find_action(arguments, error);
+    const char *label = rf_argument(arguments, "label");
+    const char *style_name = rf_argument(arguments, "format");
+    rf_style style;
+    double share;
+
+    if (!action) {
+        return false;
+    }
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        const char *name = arguments->options.items[i].key;
+
+        if (!takes_option(action, name)) {
+            return rf_fail_usage(error, "--%s is no option for 'store %s'", name, action->name);
+        }
+    }
+    if (label && !*label) {
+        return rf_fail_usage(error, "--label cannot be empty");
+    }
+    return (!style_name || rf_parse_style(style_name, &style, error)) &&
+           rf_parse_share(arguments, "threshold", &share, error) &&
+           rf_parse_share(arguments, "min-share", &share, error);
 }
 
 static bool run_alone(const rf_call *call, rf_error *error)
@@ -299,5 +342,6 @@ const rf_command rf_command_store = {
     .option_groups = (const rf_option *const[]){store_options, rf_regression_options, NULL},
     .least_operands = 1,
     .takes_operands_literally = true,
+    .check = check,
     .run = run,
 };

@@ -53,6 +53,7 @@ struct rf_command {
     const rf_option *const *option_groups;
 
     size_t least_operands;
+    const char *separator;         /* an operand that is no input; may be NULL */
     bool takes_operands_literally; /* the tags of the store are not replaced by files */
     bool never_starts_mpi;         /* each launched task runs it alone */
     bool is_no_step;               /* a job file cannot use it */

@@ -120,7 +120,9 @@ static bool add_named_file(finder *self, const char *path, uint64_t bytes, rf_er
     }
     if (!source.format && self->result->request.path_count == 1) {
         return rf_fail_unknown(path,
-                               bytes > 0 ? "not a known kind of profile or trace" : "is empty",
+                               bytes > 0 ? "not a known kind of profile or trace (if it is a log "
+                                           "that holds one, give --from)"
+                                         : "is empty",
                                (rf_sources){&source, 1}, error);
     }
     /* A wildcard easily takes in a stray file. */

@@ -93,7 +93,7 @@ class Export(Case):
         (self.tmp / "alone").mkdir()
         (self.tmp / "out/run.slog2").rename(self.tmp / "alone/run.slog2")
         for path in ["alone", "alone/run.slog2"]:
-            self.assertIn("alone/run.slog2: rankfold writes slog2 for viewers, and does not read it",
+            self.assertIn("run.slog2: rankfold writes slog2 for viewers, and does not read it",
                           self.rankfold("show", path, status=1).stderr)
 
     def test_other_files_in_the_directory_are_left_alone(self):

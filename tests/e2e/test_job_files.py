@@ -22,6 +22,7 @@ MISTAKES = [
     (HEAD + "\t- show\n", "line 4: not valid YAML: .*not tabs"),
     (HEAD + "  - sumarize: {}\n", "line 4: unknown command 'sumarize'; did you mean 'summarize'"),
     (HEAD + "  - run: {}\n", "line 4: 'run' cannot be a step"),
+    (HEAD + "  - store: {arguments: chek}\n", "line 4: .*did you mean 'check'"),
     (HEAD + "  - summarize\n", "line 4: no output was given"),
     (HEAD + "  - summarize:\n      strict: true\n      ouput: x\n",
      "line 6: unknown key 'ouput' in summarize; did you mean 'output'"),

@@ -3,6 +3,7 @@ import json
 
 import test_store
 from made_runs import write_flat_run
+from support import Summary
 
 
 class JobTags(test_store.InWorkTree):
@@ -56,6 +57,20 @@ class JobTags(test_store.InWorkTree):
         self.job("[new]", '  - store: {arguments: add, input: "{input}"}\n'
                           "  - show: {input: 0@i, format: json}\n")
         self.assertEqual(self.solve("new.show.json", "exclusive"), 2)
+
+    def test_vs_divides_the_inputs_of_diff(self):
+        self.job("[new]", '  - diff: {input: [0@i-1@i, vs, "{input}"], format: json}\n')
+        self.assertEqual([self.solve("new.diff.json", side) for side in ("before", "after")],
+                         [1.5, 3])
+
+    def test_a_baseline_may_be_a_tag_or_lie_beside_the_job_file(self):
+        (self.tmp / "a.h5").rename(self.tmp / "jobs/plain.h5")
+        self.rankfold("summarize", "jobs/new", "--baseline-time", "1.5s", "-o", "wanted.h5")
+        wanted = Summary(self.tmp / "wanted.h5").attrs["overhead_removed"]
+        self.assertGreater(wanted, 0)
+        for baseline in ["1@i", "plain.h5"]:
+            self.job("[new]", f"  - summarize: {{output: new.h5, baseline-time: {baseline}}}\n")
+            self.assertEqual(Summary(self.out / "new.h5").attrs["overhead_removed"], wanted)
 
     def test_a_file_of_the_same_name_wins(self):
         (self.tmp / "jobs/new").rename(self.tmp / "jobs/0@i")

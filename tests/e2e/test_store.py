@@ -130,6 +130,14 @@ class Registry(InWorkTree):
         self.store("add", "1@i:HEAD~1", "--force")
         self.assertEqual(self.names(), [("0@i", "a.h5")])
 
+    def test_an_option_of_another_action_is_refused(self):
+        self.store("add", self.result("a"))
+        for words in [("rm", "0@i", "--label", "b"), ("check", "--format", "json"),
+                      ("gc", "--commit", "HEAD")]:
+            self.assertIn(f"{words[-2]} is no option", self.store(*words, status=2).stderr)
+        self.store("add", "a.h5", "--label", "", status=2)
+        self.assertEqual(self.names(), [("0@i", "a.h5")])
+
     def test_remove_inputs_takes_no_tag(self):
         self.pend("a")
         done = self.rankfold("convert", "0@p", "--to", "summary", "-o", "copy.h5",

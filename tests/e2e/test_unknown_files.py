@@ -1,5 +1,6 @@
 """Files that are not read, though their names tell what they are."""
 import gzip
+import os
 
 from support import DEMO, FIXTURES, Case
 
@@ -30,4 +31,9 @@ class UnknownFiles(Case):
         for kind, name in [("perfetto", "a.pftrace"), ("pprof", "a.pb.gz"),
                            ("speedscope", "a.speedscope.json"), ("callgrind", "callgrind.out.a")]:
             self.rankfold("convert", DEMO, "--to", kind, "-o", name)
-            self.assertIn(f"writes {kind} for viewers", self.rankfold("show", name, status=1).stderr)
+            done = self.rankfold("show", name, status=1)
+            self.assertIn(f"writes {kind} for viewers", done.stderr)
+
+    def test_a_pipe_is_refused_with_advice(self):
+        os.mkfifo(self.tmp / "pipe")
+        self.assertIn("to a file first", self.rankfold("show", "pipe", status=1).stderr)

@@ -154,7 +154,8 @@ static bool write_events(conversion *self, const char *path, rf_error *error)
     rf_tally total = rf_account_total(self->account);
 
     if (rf_cuts_thin_events(&self->request->cuts) && total.removed == total.read + total.added) {
-        return rf_fail(error, "the cuts leave no event; times count from the start of the trace");
+        return rf_fail(error, "the cuts leave no event; times count from the start of the trace, "
+                              "and 'rankfold info' shows its length");
     }
     self->reason_to_keep = rf_reason_to_keep_trace(&self->discovery, complete, self->account);
     rf_report_losses(context->log, self->format, self->account);

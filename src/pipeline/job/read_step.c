@@ -87,9 +87,14 @@ static bool is_time(rf_span text)
 static bool read_text(const reader *self, rf_yaml node, const char *key, rf_step_value *value)
 {
     const char *text = rf_yaml_text(self->document, node, key);
+    const char *separator = self->step->command->separator;
 
     if (!text) {
         return false;
+    }
+    if (!value->key && value->role == RF_VALUE_INPUT_PATH && separator &&
+        strcmp(text, separator) == 0) {
+        value->role = RF_VALUE_PLAIN;
     }
     value->text = rf_job_keep(self->job, text);
     value->line = rf_yaml_line(node);
