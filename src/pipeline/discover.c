@@ -10,6 +10,8 @@
 
 #include <sys/stat.h>
 
+#define ZIP_MAGIC "PK\x03\x04"
+
 enum { NAMES_SHOWN = 4 };
 
 typedef struct {
@@ -49,7 +51,7 @@ static bool offer(const rf_format *format, const rf_span *start, rf_source *sour
     /* An archive starts with a member's content, which must not pass for its own. */
     if (!start && format->claim_name) {
         claim = format->claim_name(source->path);
-    } else if (start && format->claim_content &&
+    } else if (start && format->claim_content && !rf_span_starts_with(*start, ZIP_MAGIC) &&
                (format->is_a_tar_file || !rf_archive_has_start(*start))) {
         claim = format->claim_content(source->path, *start);
     }

@@ -1,9 +1,9 @@
 #include "pipeline/unknown_files.h"
 
+#include "base/memory.h"
 #include "base/path.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 
 const rf_format *rf_viewer_format_of(const char *path)
 {
@@ -34,6 +34,18 @@ static bool needs_unpacking(const char *path)
     return is_known;
 }
 
+static bool is_packed_otherwise(const char *path)
+{
+    static const char *const endings[] = {".zip", ".bz2", ".tbz", ".xz", ".txz", ".zst"};
+
+    for (size_t i = 0; i < RF_COUNT_OF(endings); i++) {
+        if (rf_span_ends_with(rf_span_of(path), endings[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 char *rf_explain_unknown(rf_sources files)
 {
     for (size_t i = 0; i < files.count; i++) {
@@ -47,6 +59,9 @@ char *rf_explain_unknown(rf_sources files)
         const char *path = files.items[i].path;
         const rf_format *format = files.items[i].format ? NULL : rf_viewer_format_of(path);
 
+        if (!files.items[i].format && is_packed_otherwise(path)) {
+            return rf_text_format("%s: only gzip and tar are opened; unpack it first", path);
+        }
         if (format) {
             return rf_text_format("%s: rankfold writes %s for viewers, and does not read it; use "
                                   "the run that it was made from",

@@ -1,6 +1,7 @@
 """Files that are not read, though their names tell what they are."""
 import gzip
 import os
+import zipfile
 
 from support import DEMO, FIXTURES, Case
 
@@ -33,6 +34,14 @@ class UnknownFiles(Case):
             self.rankfold("convert", DEMO, "--to", kind, "-o", name)
             done = self.rankfold("show", name, status=1)
             self.assertIn(f"writes {kind} for viewers", done.stderr)
+
+    def test_a_zip_file_is_not_taken_for_the_text_in_it(self):
+        run = self.copy_of(FIXTURES / "perf-script-mpi4")
+        wanted = self.summarize(run).entries("tree")
+        with zipfile.ZipFile(run / "backup.zip", "w") as backup:
+            backup.write(run / "perf.0.txt")
+        self.assertEqual(self.summarize(run).entries("tree"), wanted)
+        self.assertIn("unpack it first", self.rankfold("show", run / "backup.zip", status=1).stderr)
 
     def test_a_pipe_is_refused_with_advice(self):
         os.mkfifo(self.tmp / "pipe")
