@@ -12,11 +12,17 @@ void rf_map_release(rf_map *map)
     *map = (rf_map){0};
 }
 
-static void grow(rf_map *map)
+void rf_map_reserve(rf_map *map, size_t count)
 {
     rf_map old = *map;
 
-    map->shift = old.slots ? old.shift - 1 : 64 - FIRST_BITS;
+    if (old.slots && count * SLOTS_PER_KEY <= old.capacity) {
+        return;
+    }
+    map->shift = 64 - FIRST_BITS;
+    while ((size_t)1 << (64 - map->shift) < count * SLOTS_PER_KEY) {
+        map->shift--;
+    }
     map->capacity = (size_t)1 << (64 - map->shift);
     map->slots = rf_allocate(map->capacity, sizeof *map->slots);
     memset(map->slots, 0xFF, map->capacity * sizeof *map->slots);
@@ -30,9 +36,7 @@ static void grow(rf_map *map)
 
 void rf_map_put(rf_map *map, uint64_t key, uint32_t id)
 {
-    if (!map->slots || (map->count + 1) * SLOTS_PER_KEY > map->capacity) {
-        grow(map);
-    }
+    rf_map_reserve(map, map->count + 1);
     rf_map_slot *slot = rf_map_probe(map, key);
 
     map->count += slot->id == RF_NONE;

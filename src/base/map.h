@@ -22,6 +22,7 @@ typedef struct {
 } rf_map;
 
 void rf_map_release(rf_map *map);
+void rf_map_reserve(rf_map *map, size_t count);
 void rf_map_put(rf_map *map, uint64_t key, uint32_t id);
 
 /* Removes `key`. Returns its id, or RF_NONE if it was absent. */

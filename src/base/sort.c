@@ -4,9 +4,13 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <string.h>
 
 /* A fair input needs about 2 log n rounds; one made to defeat the pivots gets sorted. */
 enum { MOST_SELECTION_ROUNDS = 96 };
+
+/* Fewer keys are not worth counting their bytes. */
+enum { LEAST_FOR_RADIX_SORT = 128 };
 
 typedef struct {
     int (*compare)(const void *context, uint32_t a, uint32_t b);
@@ -15,8 +19,14 @@ typedef struct {
 
 void rf_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
-    if (count > 1) {
-        qsort(items, count, size, compare);
+    /* Much is in order already, and qsort() would not notice. */
+    for (size_t i = 1; i < count; i++) {
+        const char *item = (const char *)items + i * size;
+
+        if (compare(item - size, item) > 0) {
+            qsort(items, count, size, compare);
+            return;
+        }
     }
 }
 
@@ -43,19 +53,90 @@ uint32_t *rf_sort_order(size_t count, int (*compare)(const void *context, uint32
     return order;
 }
 
-static int compare_falling(const void *context, uint32_t a, uint32_t b)
+static int compare_keys(const void *context, uint32_t a, uint32_t b)
 {
-    const double *keys = context;
+    const uint64_t *keys = context;
 
-    if (isnan(keys[a]) || isnan(keys[b])) {
-        return RF_COMPARE(isnan(keys[a]) != 0, isnan(keys[b]) != 0);
+    return RF_COMPARE(keys[a], keys[b]);
+}
+
+typedef struct {
+    uint64_t key;
+    uint32_t number;
+} numbered_key;
+
+/* Stable. False, with nothing copied, if the keys all agree in that byte. */
+static bool copy_by_byte(const numbered_key *from, size_t count, unsigned shift, numbered_key *to)
+{
+    size_t starts[UINT8_MAX + 2] = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        starts[(uint8_t)(from[i].key >> shift) + 1]++;
     }
-    return RF_COMPARE(keys[b], keys[a]);
+    if (starts[(uint8_t)(from->key >> shift) + 1] == count) {
+        return false;
+    }
+    for (size_t byte = 1; byte <= UINT8_MAX; byte++) {
+        starts[byte] += starts[byte - 1];
+    }
+    for (size_t i = 0; i < count; i++) {
+        to[starts[(uint8_t)(from[i].key >> shift)]++] = from[i];
+    }
+    return true;
+}
+
+uint32_t *rf_sort_order_rising(const uint64_t *keys, size_t count)
+{
+    if (count < LEAST_FOR_RADIX_SORT) {
+        return rf_sort_order(count, compare_keys, keys);
+    }
+    numbered_key *sorted = rf_allocate(count, sizeof *sorted);
+    numbered_key *spare = rf_allocate_zeroed(count, sizeof *spare);
+    uint32_t *order = rf_allocate(count, sizeof *order);
+
+    for (uint32_t i = 0; i < count; i++) {
+        sorted[i] = (numbered_key){keys[i], i};
+    }
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+        if (copy_by_byte(sorted, count, shift, spare)) {
+            numbered_key *used = sorted;
+
+            sorted = spare;
+            spare = used;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        order[i] = sorted[i].number;
+    }
+    free(sorted);
+    free(spare);
+    return order;
+}
+
+/* An integer that rises as `value` falls. */
+static uint64_t falling_key(double value)
+{
+    double magnitude = fabs(value);
+    uint64_t bits;
+
+    if (isnan(value)) {
+        return UINT64_MAX;
+    }
+    memcpy(&bits, &magnitude, sizeof bits);
+    return value < 0 ? INT64_MAX + bits : INT64_MAX - bits;
 }
 
 uint32_t *rf_sort_order_falling(const double *keys, size_t count)
 {
-    return rf_sort_order(count, compare_falling, keys);
+    uint64_t *integers = rf_allocate_zeroed(count, sizeof *integers);
+
+    for (size_t i = 0; i < count; i++) {
+        integers[i] = falling_key(keys[i]);
+    }
+    uint32_t *order = rf_sort_order_rising(integers, count);
+
+    free(integers);
+    return order;
 }
 
 static int compare_reals(const void *a, const void *b)

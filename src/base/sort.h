@@ -14,7 +14,8 @@ void rf_sort(void *items, size_t count, size_t size, int (*compare)(const void *
 uint32_t *rf_sort_order(size_t count, int (*compare)(const void *context, uint32_t a, uint32_t b),
                         const void *context);
 
-/* The same, by falling key, with NaN last. */
+/* The same by keys, which is several times faster. NaN comes last. */
+uint32_t *rf_sort_order_rising(const uint64_t *keys, size_t count);
 uint32_t *rf_sort_order_falling(const double *keys, size_t count);
 
 /* Moves the k-th smallest value to place k, smaller ones before it and larger ones after it. */

@@ -11,6 +11,12 @@ void rf_tree_release(rf_tree *tree)
     *tree = (rf_tree){0};
 }
 
+void rf_tree_reserve(rf_tree *tree, size_t count)
+{
+    RF_RESERVE(tree->nodes, tree->capacity, count);
+    rf_map_reserve(&tree->by_parent_and_region, count);
+}
+
 uint32_t rf_tree_append(rf_tree *tree, uint32_t parent, uint32_t region)
 {
     uint32_t node = (uint32_t)tree->count++;
@@ -21,13 +27,19 @@ uint32_t rf_tree_append(rf_tree *tree, uint32_t parent, uint32_t region)
     return node;
 }
 
-static int compare_siblings(const void *context, uint32_t a, uint32_t b)
+/* The roots come first, and each family after its parent's. */
+static uint32_t *order_by_family(const rf_tree *tree)
 {
-    const rf_node *nodes = context;
+    uint64_t *keys = rf_allocate_zeroed(tree->count, sizeof *keys);
 
-    /* Adding 1 wraps RF_NONE to 0: the roots come first, and each family after its parent's. */
-    return RF_COMPARE(rf_map_pair(nodes[a].parent + 1, nodes[a].region),
-                      rf_map_pair(nodes[b].parent + 1, nodes[b].region));
+    for (size_t node = 0; node < tree->count; node++) {
+        /* Adding 1 wraps RF_NONE to 0. */
+        keys[node] = rf_map_pair(tree->nodes[node].parent + 1, tree->nodes[node].region);
+    }
+    uint32_t *order = rf_sort_order_rising(keys, tree->count);
+
+    free(keys);
+    return order;
 }
 
 static uint32_t *subtree_sizes(const rf_tree *tree)
@@ -45,7 +57,7 @@ static uint32_t *subtree_sizes(const rf_tree *tree)
 
 void rf_tree_sort(rf_tree *tree)
 {
-    uint32_t *order = rf_sort_order(tree->count, compare_siblings, tree->nodes);
+    uint32_t *order = order_by_family(tree);
     uint32_t *sizes = subtree_sizes(tree);
     uint32_t *new_ids = rf_allocate_ids(tree->count);
     rf_node *placed = rf_allocate_zeroed(tree->count, sizeof *placed);
@@ -66,6 +78,7 @@ void rf_tree_sort(rf_tree *tree)
         next_id += sizes[order[i]];
     }
     rf_tree_release(tree);
+    rf_tree_reserve(tree, count);
     for (size_t node = 0; node < count; node++) {
         rf_tree_append(tree, placed[node].parent, placed[node].region);
     }

@@ -19,6 +19,9 @@ typedef struct {
 
 void rf_tree_release(rf_tree *tree);
 
+/* Makes room for `count` nodes in all, which is faster than growing to that. */
+void rf_tree_reserve(rf_tree *tree, size_t count);
+
 /* For rf_tree_child() alone. */
 uint32_t rf_tree_append(rf_tree *tree, uint32_t parent, uint32_t region);
 

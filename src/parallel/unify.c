@@ -80,6 +80,7 @@ static void merge_tree(void *state, rf_span packed)
     size_t count = packed.length / sizeof(rf_node);
     uint32_t *new_ids = rf_allocate_ids(count);
 
+    rf_tree_reserve(state, count);
     for (size_t id = 0; id < count; id++) {
         rf_node node;
 
@@ -112,6 +113,7 @@ uint32_t *rf_unify_tree(const rf_comm *comm, rf_tree *tree, const bool *needed,
     rf_tree all = {0};
     rf_buffer packed = {0};
 
+    rf_tree_reserve(&all, tree->count);
     graft(tree, needed, new_regions, &all, new_ids);
     rf_comm_fold(comm, &all, pack_tree, merge_tree);
     if (rf_comm_is_first(comm)) {

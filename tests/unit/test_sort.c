@@ -1,0 +1,60 @@
+#include "suites.h"
+
+#include "base/sort.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+enum { MOST_KEYS = 700 };
+
+/* Whether `a` belongs before `b` in a falling order. */
+static bool precedes(const double *keys, uint32_t a, uint32_t b)
+{
+    if (isnan(keys[a]) != isnan(keys[b])) {
+        return isnan(keys[b]);
+    }
+    return keys[a] == keys[b] || isnan(keys[a]) ? a < b : keys[a] > keys[b];
+}
+
+START_TEST(falling_order_is_stable_and_ends_with_nan)
+{
+    static const double special[] = {0.0, -0.0, 1, -1, INFINITY, -INFINITY, NAN, 5e-324, -5e-324};
+    double keys[MOST_KEYS] = {0};
+    uint64_t seed = 1;
+
+    for (size_t count = 0; count < MOST_KEYS; count += 23) {
+        for (size_t i = 0; i < count; i++) {
+            size_t choice = (size_t)(18 * random_uniform(&seed));
+
+            keys[i] = choice < 9 ? special[choice] : pow(random_normal(&seed), 21);
+        }
+        uint32_t *order = rf_sort_order_falling(keys, count);
+
+        for (size_t i = 1; i < count; i++) {
+            ck_assert(precedes(keys, order[i - 1], order[i]));
+        }
+        free(order);
+    }
+}
+END_TEST
+
+static int compare_integers(const void *a, const void *b)
+{
+    return RF_COMPARE(*(const int *)a, *(const int *)b);
+}
+
+START_TEST(one_item_out_of_place_is_noticed)
+{
+    int items[] = {1, 2, 4, 3};
+
+    rf_sort(items, 4, sizeof *items, compare_integers);
+    ck_assert_mem_eq(items, ((int[]){1, 2, 3, 4}), sizeof items);
+}
+END_TEST
+
+Suite *sort_suite(void)
+{
+    return suite_of("sort", (const TTest *[]){falling_order_is_stable_and_ends_with_nan,
+                                              one_item_out_of_place_is_noticed, NULL});
+}
