@@ -1,9 +1,11 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { PAGE_BYTES = 4096 };
+enum { PAGE_BYTES = 4096, LEAST_FOR_HUGE_PAGES = 4 << 20 };
 
 static void (*out_of_memory_handler)(size_t bytes);
 
@@ -34,11 +36,23 @@ static size_t total_bytes(size_t count, size_t size)
     return RF_MAX(bytes, 1);
 }
 
+/* Huge pages save most faults and TLB misses. The advice covers the pages at both ends, since
+ * splitting the block's mapping would make realloc() copy it. */
+static void *advise(void *memory, size_t bytes)
+{
+    size_t before = (uintptr_t)memory % PAGE_BYTES;
+
+    if (bytes >= LEAST_FOR_HUGE_PAGES) {
+        madvise((char *)memory - before, before + malloc_usable_size(memory), MADV_HUGEPAGE);
+    }
+    return memory;
+}
+
 void *rf_allocate(size_t count, size_t size)
 {
     size_t bytes = total_bytes(count, size);
 
-    return require(malloc(bytes), bytes);
+    return advise(require(malloc(bytes), bytes), bytes);
 }
 
 void *rf_allocate_zeroed(size_t count, size_t size)
@@ -52,7 +66,7 @@ void *rf_reallocate(void *items, size_t count, size_t size)
 {
     size_t bytes = total_bytes(count, size);
 
-    return require(realloc(items, bytes), bytes);
+    return advise(require(realloc(items, bytes), bytes), bytes);
 }
 
 void *rf_duplicate(const void *items, size_t count, size_t size)
