@@ -29,33 +29,41 @@ static size_t sequence_length(rf_span text, size_t offset)
     return code < least_for_length[length] || code > 0x10FFFF || is_surrogate ? 0 : length;
 }
 
-bool rf_utf8_is_valid(rf_span text)
+/* The length of the longest well-formed start. */
+static size_t valid_length(rf_span text)
 {
-    for (size_t offset = 0; offset < text.length;) {
-        size_t length = sequence_length(text, offset);
+    size_t offset = 0;
+
+    while (offset < text.length) {
+        size_t length = (signed char)text.start[offset] > 0 ? 1 : sequence_length(text, offset);
 
         if (length == 0) {
-            return false;
+            break;
         }
         offset += length;
     }
-    return true;
+    return offset;
+}
+
+bool rf_utf8_is_valid(rf_span text)
+{
+    return valid_length(text) == text.length;
 }
 
 void rf_utf8_append_repaired(rf_buffer *out, rf_span text)
 {
-    for (size_t offset = 0; offset < text.length;) {
-        size_t length = sequence_length(text, offset);
-        unsigned char byte = (unsigned char)text.start[offset];
+    while (text.length > 0) {
+        size_t length = valid_length(text);
+        unsigned char byte = (unsigned char)text.start[0];
 
         if (length > 0) {
-            rf_buffer_append(out, text.start + offset, length);
+            rf_buffer_append(out, text.start, length);
         } else if (byte == 0) {
             rf_buffer_append_text(out, "\xEF\xBF\xBD");
         } else {
             rf_buffer_print(out, "%c%c", 0xC0 | byte >> 6, 0x80 | (byte & 0x3F));
         }
-        offset += length > 0 ? length : 1;
+        text = rf_span_between(text.start + (length > 0 ? length : 1), rf_span_end(text));
     }
 }
 

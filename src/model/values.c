@@ -27,12 +27,8 @@ void rf_values_reserve(rf_values *values, size_t count)
 
 double *rf_values_add(rf_values *values, uint32_t index)
 {
-    if (values->count == values->capacity) {
-        rf_values_reserve(values, 2 * values->count + 4);
-    }
-    double *cells = rf_values_cells(values, values->count);
+    double *cells = rf_values_extend(values, index);
 
-    values->index[values->count++] = index;
     memset(cells, 0, rf_values_width(values) * sizeof *cells);
     return cells;
 }
@@ -44,11 +40,16 @@ static int compare_ids(const void *a, const void *b)
 
 double *rf_values_find(const rf_values *values, uint32_t index)
 {
-    if (values->count == 0) {
+    if (values->count == 0 || index > values->index[values->count - 1]) {
         return NULL;
     }
+    /* Indices rise by at least 1, which leaves one place to look where none is absent. */
+    size_t last = values->count - 1;
+    size_t first = last - RF_MIN(last, values->index[last] - index);
+    size_t end = RF_MIN(last, index) + 1;
     const uint32_t *found =
-        bsearch(&index, values->index, values->count, sizeof index, compare_ids);
+        bsearch(&index, values->index + first, end - first, sizeof index, compare_ids);
+
     return found ? rf_values_cells(values, (size_t)(found - values->index)) : NULL;
 }
 
@@ -135,15 +136,17 @@ static void add_up(rf_values *values, const uint32_t *new_ids, rf_values_sorter 
     for (size_t entry = 0; entry < values->count; entry++) {
         uint32_t id = new_ids ? new_ids[values->index[entry]] : values->index[entry];
         const double *from = rf_values_cells(values, entry);
-        bool is_new = sorter->slots[id] == RF_NONE;
 
-        if (is_new) {
+        if (sorter->slots[id] == RF_NONE) {
+            rf_copy_cells(sorter->cells + distinct * width, from, width);
             sorter->slots[id] = distinct;
             values->index[distinct++] = id;
+            continue;
         }
         double *to = sorter->cells + sorter->slots[id] * width;
+
         for (size_t cell = 0; cell < width; cell++) {
-            to[cell] = is_new ? from[cell] : to[cell] + from[cell];
+            to[cell] += from[cell];
         }
     }
     values->count = distinct;
@@ -174,8 +177,7 @@ void rf_values_sort(rf_values *values, const uint32_t *new_ids, size_t id_count,
     for (size_t entry = 0; entry < values->count; entry++) {
         uint32_t *slot = &sorter->slots[values->index[entry]];
 
-        memcpy(rf_values_cells(values, entry), sorter->cells + *slot * width,
-               width * sizeof(double));
+        rf_copy_cells(rf_values_cells(values, entry), sorter->cells + *slot * width, width);
         *slot = RF_NONE;
     }
     if (values->count < values->capacity / 2) {

@@ -36,7 +36,29 @@ void rf_values_release(rf_values *values);
 
 void rf_values_reserve(rf_values *values, size_t count);
 
-/* Appends an entry of zeros. Its cells stay in place until the next one is added. */
+/* Cells come in pairs, and are too few to be worth a call of memcpy(). */
+static inline void rf_copy_cells(double *to, const double *from, size_t width)
+{
+    for (size_t cell = 0; cell < width; cell += 2) {
+        double first = from[cell];
+        double second = from[cell + 1];
+
+        to[cell] = first;
+        to[cell + 1] = second;
+    }
+}
+
+/* Appends an entry whose cells are not set. They stay in place until the next one is added. */
+static inline double *rf_values_extend(rf_values *values, uint32_t index)
+{
+    if (values->count == values->capacity) {
+        rf_values_reserve(values, 2 * values->count + 4);
+    }
+    values->index[values->count] = index;
+    return rf_values_cells(values, values->count++);
+}
+
+/* The same, with zeros. */
 double *rf_values_add(rf_values *values, uint32_t index);
 
 /* Of sorted values: the cells of that region or node, or NULL. */

@@ -156,11 +156,33 @@ START_TEST(unfolding_an_exponential_ladder_stops_and_conserves_time)
 }
 END_TEST
 
+START_TEST(entries_are_found_among_any_gaps)
+{
+    enum { IDS = 8 };
+
+    for (uint32_t present = 0; present < 1U << IDS; present++) {
+        rf_values values = {.metric_count = 1};
+
+        for (uint32_t id = 0; id < IDS; id++) {
+            if (present >> id & 1) {
+                rf_values_add(&values, id)[RF_CALLS] = id;
+            }
+        }
+        for (uint32_t id = 0; id <= IDS; id++) {
+            const double *cells = rf_values_find(&values, id);
+
+            ck_assert(present >> id & 1 ? cells && cells[RF_CALLS] == id : !cells);
+        }
+        rf_values_release(&values);
+    }
+}
+END_TEST
+
 Suite *model_suite(void)
 {
     return suite_of(
         "model",
-        (const TTest *[]){recursion_counts_once_in_the_flat_table,
+        (const TTest *[]){entries_are_found_among_any_gaps, recursion_counts_once_in_the_flat_table,
                           other_metrics_of_a_location_join_and_the_same_is_refused,
                           random_and_very_deep_trees_are_sorted, unfolding_splits_in_proportion,
                           unfolding_an_exponential_ladder_stops_and_conserves_time, NULL});

@@ -25,6 +25,28 @@ START_TEST(reals_have_the_bits_of_strtod)
 }
 END_TEST
 
+START_TEST(the_fast_way_reads_what_the_general_way_does)
+{
+    static const char bytes[] = "00112345678999  .e-/:\xFF";
+    uint64_t seed = 2;
+
+    for (int i = 0; i < 50000; i++) {
+        size_t length = 1 + (size_t)i % 11;
+        char text[12] = {0};
+        double fast = -1;
+        double general = -1;
+
+        for (size_t at = 0; at < length; at++) {
+            text[at] = bytes[(size_t)(random_uniform(&seed) * (sizeof bytes - 1))];
+        }
+        if (rf_scan_usual_real((rf_span){text, length}, &fast) != rf_scan_real(text, &general) ||
+            fast != general) {
+            ck_abort_msg("misread '%s'", text);
+        }
+    }
+}
+END_TEST
+
 START_TEST(other_text_is_no_real)
 {
     static const char *const texts[] = {"",    "-",   ".",     "1e",   "1x",
@@ -89,8 +111,10 @@ END_TEST
 
 Suite *number_suite(void)
 {
-    return suite_of("number", (const TTest *[]){
-                                  reals_have_the_bits_of_strtod, other_text_is_no_real,
-                                  integers_stop_at_their_limits, printed_reals_are_short_and_exact,
-                                  times_need_a_unit, labels_have_three_digits, NULL});
+    return suite_of("number",
+                    (const TTest *[]){reals_have_the_bits_of_strtod,
+                                      the_fast_way_reads_what_the_general_way_does,
+                                      other_text_is_no_real, integers_stop_at_their_limits,
+                                      printed_reals_are_short_and_exact, times_need_a_unit,
+                                      labels_have_three_digits, NULL});
 }

@@ -11,6 +11,9 @@ struct rf_tau_attributes {
     rf_strings *strings;
     rf_strings seen;    /* the XML of each attribute */
     rf_metadata parsed; /* numbered like `seen`; the key is NULL if it was malformed */
+    uint32_t *latest;   /* the attributes of the last file, which the next most likely repeats */
+    size_t latest_count;
+    size_t latest_capacity;
     XML_Parser parser;
     rf_buffer repaired;
     rf_buffer text;
@@ -31,6 +34,7 @@ void rf_tau_attributes_destroy(rf_tau_attributes *attributes)
     if (attributes) {
         rf_strings_release(&attributes->seen);
         rf_metadata_release(&attributes->parsed);
+        free(attributes->latest);
         XML_ParserFree(attributes->parser);
         rf_buffer_release(&attributes->repaired);
         rf_buffer_release(&attributes->text);
@@ -81,26 +85,55 @@ static rf_setting parse_one(rf_tau_attributes *attributes, rf_span xml)
     return attributes->current;
 }
 
-void rf_tau_attributes_parse(rf_tau_attributes *attributes, rf_span text, rf_metadata *metadata)
+/* Takes the next attribute from `text`. Returns its id, or RF_NONE. */
+static uint32_t find_attribute(rf_tau_attributes *attributes, rf_span *text)
 {
     static const char closing[] = "</attribute>";
-    const char *start;
-    const char *end;
+    const char *start = rf_span_find(*text, "<attribute>");
+    const char *end =
+        start ? rf_span_find(rf_span_between(start, rf_span_end(*text)), closing) : NULL;
 
-    while ((start = rf_span_find(text, "<attribute>")) &&
-           (end = rf_span_find(rf_span_between(start, rf_span_end(text)), closing))) {
-        rf_span xml = rf_span_between(start, end + strlen(closing));
-        uint32_t id = rf_strings_add(&attributes->seen, xml);
+    if (!end) {
+        return RF_NONE;
+    }
+    rf_span xml = rf_span_between(start, end + strlen(closing));
+    uint32_t id = rf_strings_add(&attributes->seen, xml);
 
-        if (id == attributes->parsed.count) {
-            rf_setting setting = parse_one(attributes, xml);
+    if (id == attributes->parsed.count) {
+        rf_setting setting = parse_one(attributes, xml);
 
-            rf_metadata_add(&attributes->parsed, setting.key, setting.value);
+        rf_metadata_add(&attributes->parsed, setting.key, setting.value);
+    }
+    *text = rf_span_between(rf_span_end(xml), rf_span_end(*text));
+    return id;
+}
+
+static uint32_t take_attribute(rf_tau_attributes *attributes, size_t position, rf_span *text)
+{
+    if (position < attributes->latest_count) {
+        uint32_t expected = attributes->latest[position];
+        rf_span xml = attributes->seen.items[expected];
+
+        if (text->length >= xml.length && memcmp(text->start, xml.start, xml.length) == 0) {
+            *text = rf_span_between(text->start + xml.length, rf_span_end(*text));
+            return expected;
         }
+    }
+    return find_attribute(attributes, text);
+}
+
+void rf_tau_attributes_parse(rf_tau_attributes *attributes, rf_span text, rf_metadata *metadata)
+{
+    size_t count = 0;
+
+    for (uint32_t id; (id = take_attribute(attributes, count, &text)) != RF_NONE;) {
         rf_setting setting = attributes->parsed.items[id];
+
         if (setting.key) {
             rf_metadata_add(metadata, setting.key, setting.value);
         }
-        text = rf_span_between(rf_span_end(xml), rf_span_end(text));
+        RF_RESERVE(attributes->latest, attributes->latest_capacity, count + 1);
+        attributes->latest[count++] = id;
     }
+    attributes->latest_count = count;
 }

@@ -181,7 +181,7 @@ static const char *match_row(const line_shape *shape, const char *at, const char
     }
     at += shape->head.length;
     for (size_t i = 0; i < ROW_NUMBERS; i++) {
-        if (*at != ' ' || !(at = rf_scan_real(at + 1, &numbers[i]))) {
+        if (*at != ' ' || !(at = rf_scan_usual_real(rf_span_between(at + 1, end), &numbers[i]))) {
             return NULL;
         }
     }

@@ -53,8 +53,10 @@ static bool is_flat(const rf_tau_row *row)
 
 static double *copy_entry(const rf_tau_paths *paths, size_t entry, uint32_t index, rf_values *to)
 {
-    return memcpy(rf_values_add(to, index), rf_values_cells(paths->measured, entry),
-                  rf_values_width(to) * sizeof(double));
+    double *cells = rf_values_extend(to, index);
+
+    rf_copy_cells(cells, rf_values_cells(paths->measured, entry), rf_values_width(to));
+    return cells;
 }
 
 static double exclusive_total(const rf_values *values, size_t entry)
