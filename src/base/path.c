@@ -125,6 +125,13 @@ bool rf_path_is_directory(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+uint64_t rf_path_bytes(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+}
+
 bool rf_path_is_within(const char *path, const char *directory)
 {
     char *inner = realpath(path, NULL);
@@ -196,9 +203,14 @@ bool rf_path_remove(const char *path, rf_error *error)
     return true;
 }
 
+typedef struct {
+    char *name;
+    bool is_plain_file;
+} listed;
+
 static int compare_names(const void *a, const void *b)
 {
-    return strcmp(*(char *const *)a, *(char *const *)b);
+    return strcmp(((const listed *)a)->name, ((const listed *)b)->name);
 }
 
 /* Only errno tells a failure from the end. */
@@ -211,7 +223,9 @@ static struct dirent *next_entry(DIR *stream)
 bool rf_listing_read(rf_listing *listing, const char *directory, rf_error *error)
 {
     DIR *stream = opendir(directory);
+    listed *entries = NULL;
     size_t capacity = 0;
+    size_t count = 0;
 
     *listing = (rf_listing){0};
     if (!stream) {
@@ -219,8 +233,8 @@ bool rf_listing_read(rf_listing *listing, const char *directory, rf_error *error
     }
     for (struct dirent *entry; (entry = next_entry(stream));) {
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) {
-            RF_RESERVE(listing->names, capacity, listing->count + 1);
-            listing->names[listing->count++] = rf_text_copy(entry->d_name);
+            RF_RESERVE(entries, capacity, count + 1);
+            entries[count++] = (listed){rf_text_copy(entry->d_name), entry->d_type == DT_REG};
         }
     }
     if (errno != 0) {
@@ -230,7 +244,14 @@ bool rf_listing_read(rf_listing *listing, const char *directory, rf_error *error
         return false;
     }
     closedir(stream);
-    rf_sort(listing->names, listing->count, sizeof *listing->names, compare_names);
+    rf_sort(entries, count, sizeof *entries, compare_names);
+    *listing =
+        (rf_listing){rf_allocate(count, sizeof(char *)), rf_allocate(count, sizeof(bool)), count};
+    for (size_t i = 0; i < count; i++) {
+        listing->names[i] = entries[i].name;
+        listing->is_plain_file[i] = entries[i].is_plain_file;
+    }
+    free(entries);
     return true;
 }
 
@@ -240,5 +261,6 @@ void rf_listing_release(rf_listing *listing)
         free(listing->names[i]);
     }
     free(listing->names);
+    free(listing->is_plain_file);
     *listing = (rf_listing){0};
 }

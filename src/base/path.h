@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* Points into `path`, after its last slash. */
 const char *rf_path_base(const char *path);
@@ -34,6 +35,9 @@ char *rf_own_program(void);
 bool rf_path_exists(const char *path);
 bool rf_path_is_directory(const char *path);
 
+/* The size of a file, or 0 if there is none. */
+uint64_t rf_path_bytes(const char *path);
+
 /* True if both exist and `path` is `directory` itself or lies below it, links resolved. */
 bool rf_path_is_within(const char *path, const char *directory);
 
@@ -45,7 +49,8 @@ bool rf_path_make_parents(const char *path, rf_error *error);
 bool rf_path_remove(const char *path, rf_error *error);
 
 typedef struct {
-    char **names; /* sorted bytewise, without "." and ".." */
+    char **names;        /* sorted bytewise, without "." and ".." */
+    bool *is_plain_file; /* false for a link too, and where the file system does not say */
     size_t count;
 } rf_listing;
 

@@ -26,7 +26,7 @@ void rf_strings_release(rf_strings *strings)
     *strings = (rf_strings){0};
 }
 
-static rf_span store(rf_strings *strings, rf_span text)
+rf_span rf_strings_store(rf_strings *strings, rf_span text)
 {
     struct rf_string_block *block = strings->blocks;
 
@@ -79,7 +79,7 @@ uint32_t rf_strings_add(rf_strings *strings, rf_span text)
     if (id == RF_NONE) {
         id = (uint32_t)strings->count++;
         RF_RESERVE(strings->items, strings->capacity, strings->count);
-        strings->items[id] = store(strings, text);
+        strings->items[id] = rf_strings_store(strings, text);
         rf_map_put(&strings->by_hash, key, id);
     }
     return id;

@@ -27,4 +27,7 @@ uint32_t rf_strings_add_name(rf_strings *strings, rf_span name);
 const char *rf_strings_keep(rf_strings *strings, rf_span name);
 const char *rf_strings_keep_text(rf_strings *strings, const char *name);
 
+/* A copy that gets no id, for text that nobody will look up. */
+rf_span rf_strings_store(rf_strings *strings, rf_span text);
+
 #endif

@@ -3,7 +3,6 @@
 #include "base/content.h"
 #include "base/memory.h"
 #include "base/path.h"
-#include "base/sort.h"
 #include "formats/common/rank_names.h"
 #include "formats/record/configuration.h"
 #include "pipeline/unknown_files.h"
@@ -11,8 +10,6 @@
 #include <sys/stat.h>
 
 #define ZIP_MAGIC "PK\x03\x04"
-
-enum { NAMES_SHOWN = 4 };
 
 typedef struct {
     rf_discovery *result;
@@ -30,17 +27,9 @@ void rf_discovery_release(rf_discovery *discovery)
     *discovery = (rf_discovery){0};
 }
 
-static void add_source(rf_source_list *list, rf_source source)
-{
-    RF_RESERVE(list->items, list->capacity, list->count + 1);
-    list->items[list->count++] = source;
-}
-
 static const char *keep_path(rf_discovery *discovery, const char *path)
 {
-    uint32_t id = rf_strings_add(&discovery->paths, rf_span_of(path));
-
-    return discovery->paths.items[id].start;
+    return rf_strings_store(&discovery->paths, rf_span_of(path)).start;
 }
 
 /* `start` is NULL to go by the name. */
@@ -93,14 +82,14 @@ static bool take_configuration(finder *self, rf_source source)
 {
     source.claim.rank = rf_configuration_rank(source.path);
     if (source.claim.rank >= 0) {
-        add_source(&self->result->configurations, source);
+        rf_source_list_add(&self->result->configurations, source);
     }
     return source.claim.rank >= 0;
 }
 
 static bool add_named_file(finder *self, const char *path, uint64_t bytes, rf_error *error)
 {
-    rf_source source = {.path = keep_path(self->result, path), .bytes = bytes};
+    rf_source source = {.path = keep_path(self->result, path)};
 
     if (take_configuration(self, source)) {
         return true;
@@ -114,7 +103,7 @@ static bool add_named_file(finder *self, const char *path, uint64_t bytes, rf_er
     }
     if (self->only && source.format != self->only) {
         if (source.format && self->result->request.path_count > 1) {
-            add_source(&self->result->skipped, source);
+            rf_source_list_add(&self->result->skipped, source);
             return true;
         }
         source.format = self->only;
@@ -128,7 +117,7 @@ static bool add_named_file(finder *self, const char *path, uint64_t bytes, rf_er
                                (rf_sources){&source, 1}, error);
     }
     /* A wildcard easily takes in a stray file. */
-    add_source(source.format ? &self->result->chosen : &self->result->skipped, source);
+    rf_source_list_add(source.format ? &self->result->chosen : &self->result->skipped, source);
     return true;
 }
 
@@ -154,20 +143,16 @@ static bool list_directory(finder *self, const char *directory, rf_source_list *
     for (size_t i = 0; i < listing.count; i++) {
         char *path = rf_path_join(directory, listing.names[i]);
         rf_source source = {.path = keep_path(self->result, path), .was_listed = true};
-        struct stat status = {0};
         rf_error ignored;
 
         /* A link that leads nowhere is still a rank's lost file. */
-        if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        if (!listing.is_plain_file[i] && rf_path_is_directory(path)) {
             if (pending && is_claimed_subdirectory(listing.names[i])) {
-                add_source(pending, source);
+                rf_source_list_add(pending, source);
             }
-        } else if (listing.names[i][0] != '.') {
-            source.bytes = (uint64_t)status.st_size;
-            if (!take_configuration(self, source)) {
-                identify(self, &source, &ignored);
-                add_source(found, source);
-            }
+        } else if (listing.names[i][0] != '.' && !take_configuration(self, source)) {
+            identify(self, &source, &ignored);
+            rf_source_list_add(found, source);
         }
         free(path);
     }
@@ -178,34 +163,6 @@ static bool list_directory(finder *self, const char *directory, rf_source_list *
 static bool is_eligible(const finder *self, const rf_source *source)
 {
     return source->format && (!self->only || source->format == self->only);
-}
-
-/* NULL comes after all formats. */
-static size_t position_of(const rf_format *format)
-{
-    size_t position = 0;
-
-    while (rf_formats[position] && rf_formats[position] != format) {
-        position++;
-    }
-    return position;
-}
-
-static int compare_sources(const void *first, const void *second)
-{
-    const rf_source *a = first;
-    const rf_source *b = second;
-
-    if (a->format != b->format) {
-        return RF_COMPARE(position_of(a->format), position_of(b->format));
-    }
-    if (a->claim.rank != b->claim.rank) {
-        return RF_COMPARE(a->claim.rank, b->claim.rank);
-    }
-    if (a->claim.thread != b->claim.thread) {
-        return RF_COMPARE(a->claim.thread, b->claim.thread);
-    }
-    return strverscmp(a->path, b->path);
 }
 
 /* The highest rank that the files outside logs may have, or -1 if there are no such files. */
@@ -231,7 +188,7 @@ static void sort_out_logs(rf_discovery *result, rf_sources files, int64_t last_r
     for (size_t i = 0; i < files.count; i++) {
         bool fits = ranks[i] < 0 ? files.count == 1 : ranks[i] <= last_rank;
 
-        add_source(fits ? &result->chosen : &result->skipped, files.items[i]);
+        rf_source_list_add(fits ? &result->chosen : &result->skipped, files.items[i]);
     }
     free(ranks);
 }
@@ -241,14 +198,14 @@ static void choose_fitting(rf_discovery *result, rf_source_list *preferred)
 {
     int64_t last_rank = last_measured_rank((rf_sources){preferred->items, preferred->count});
 
-    rf_sort(preferred->items, preferred->count, sizeof(rf_source), compare_sources);
+    rf_source_list_sort(preferred);
     for (rf_sources files = {0}; rf_next_format(preferred, &files);) {
         if (files.items->format->lies_in_logs && last_rank >= 0) {
             sort_out_logs(result, files, last_rank);
             continue;
         }
         for (size_t i = 0; i < files.count; i++) {
-            add_source(&result->chosen, files.items[i]);
+            rf_source_list_add(&result->chosen, files.items[i]);
         }
     }
 }
@@ -294,7 +251,7 @@ static bool choose_preferred(finder *self, const char *directory, const rf_sourc
         const rf_source *source = &found->items[i];
         bool is_chosen = is_eligible(self, source) && source->claim.preference == best;
 
-        add_source(is_chosen ? &preferred : &self->result->skipped, *source);
+        rf_source_list_add(is_chosen ? &preferred : &self->result->skipped, *source);
     }
     choose_fitting(self->result, &preferred);
     free(preferred.items);
@@ -330,7 +287,7 @@ static bool add_directory(finder *self, const char *directory, rf_error *error)
     const rf_source *archive = ok && !is_unpacked ? find_lone_archive(self, &found) : NULL;
 
     if (archive) {
-        rf_archives_add(&self->result->archives, archive->path, archive->bytes);
+        rf_archives_add(&self->result->archives, archive->path, rf_path_bytes(archive->path));
     } else {
         ok = ok && choose_preferred(self, directory, &found, error);
     }
@@ -375,8 +332,8 @@ static bool add_unpacked(finder *self, rf_error *error)
 
 static bool sort_found(rf_discovery *result, rf_error *error)
 {
-    rf_sort(result->chosen.items, result->chosen.count, sizeof(rf_source), compare_sources);
-    rf_sort(result->skipped.items, result->skipped.count, sizeof(rf_source), compare_sources);
+    rf_source_list_sort(&result->chosen);
+    rf_source_list_sort(&result->skipped);
     return result->chosen.count > 0 ||
            rf_fail_unknown(result->request.paths[0],
                            "no input is a profile or trace that was asked for",
@@ -394,28 +351,6 @@ static bool find_all(const rf_context *context, finder *self, rf_error *error)
            rf_comm_agree(
                comm, !is_first || (add_unpacked(self, error) && sort_found(self->result, error)),
                error);
-}
-
-bool rf_next_format(const rf_source_list *list, rf_sources *files)
-{
-    size_t first = files->items ? (size_t)(files->items - list->items) + files->count : 0;
-    size_t end = first;
-
-    while (end < list->count && list->items[end].format == list->items[first].format) {
-        end++;
-    }
-    if (end > first) {
-        *files = (rf_sources){list->items + first, end - first};
-    }
-    return end > first;
-}
-
-void rf_print_file_names(rf_sources files, rf_buffer *out)
-{
-    for (size_t i = 0; i < RF_MIN(files.count, NAMES_SHOWN); i++) {
-        rf_buffer_print(out, "%s%s", i > 0 ? ", " : "", rf_path_base(files.items[i].path));
-    }
-    rf_buffer_append_text(out, files.count > NAMES_SHOWN ? ", ..." : "");
 }
 
 static void note_skipped(rf_log *log, const rf_discovery *discovery)
@@ -444,29 +379,6 @@ static void note_skipped(rf_log *log, const rf_discovery *discovery)
     }
 }
 
-static void broadcast_list(const rf_comm *comm, rf_discovery *discovery, rf_source_list *list)
-{
-    rf_buffer packed = {0};
-
-    for (size_t i = 0; i < list->count; i++) {
-        const rf_source *source = &list->items[i];
-
-        rf_buffer_append(&packed, source, sizeof *source);
-        rf_pack_size(&packed, position_of(source->format));
-        rf_pack_text(&packed, source->path);
-    }
-    rf_comm_broadcast_buffer(comm, 0, &packed);
-    for (rf_span rest = rf_buffer_span(&packed); !rf_comm_is_first(comm) && rest.length > 0;) {
-        rf_source source;
-
-        rf_unpack(&rest, &source, sizeof source);
-        source.format = rf_formats[rf_unpack_size(&rest)];
-        source.path = keep_path(discovery, rf_unpack_text(&rest));
-        add_source(list, source);
-    }
-    rf_buffer_release(&packed);
-}
-
 bool rf_discover(const rf_context *context, rf_input_request request, rf_discovery *discovery,
                  rf_error *error)
 {
@@ -489,7 +401,8 @@ bool rf_discover(const rf_context *context, rf_input_request request, rf_discove
         return false;
     }
     note_skipped(context->log, discovery);
-    broadcast_list(context->comm, discovery, &discovery->chosen);
-    broadcast_list(context->comm, discovery, &discovery->configurations);
+    rf_source_list_share(context->comm, &discovery->chosen, &discovery->paths);
+    rf_source_list_share(context->comm, &discovery->skipped, &discovery->paths);
+    rf_source_list_share(context->comm, &discovery->configurations, &discovery->paths);
     return true;
 }

@@ -2,8 +2,8 @@
 #ifndef RF_PIPELINE_DISCOVER_H
 #define RF_PIPELINE_DISCOVER_H
 
-#include "formats/format.h"
 #include "pipeline/archives.h"
+#include "pipeline/source_list.h"
 
 typedef struct {
     const char *const *paths; /* directories and files, which together are one run */
@@ -16,19 +16,12 @@ typedef struct {
     const char *statistics;
 } rf_input_request;
 
-/* All zeros is an empty list. */
-typedef struct {
-    rf_source *items;
-    size_t count;
-    size_t capacity;
-} rf_source_list;
-
-/* All zeros is an empty discovery. Both lists go by format, rank, thread and path. */
+/* All zeros is an empty discovery. Every process has the lists. */
 typedef struct {
     rf_input_request request;
-    rf_source_list chosen;  /* on every process */
-    rf_source_list skipped; /* on the first; the format is NULL for a file that none claims */
-    rf_source_list configurations; /* those of `record`, with no format; on every process */
+    rf_source_list chosen;         /* sorted */
+    rf_source_list skipped;        /* sorted; the format is NULL for a file that none claims */
+    rf_source_list configurations; /* those of `record`, with no format */
     rf_strings paths;
     rf_archives archives; /* the paths of their members are temporary ones */
 } rf_discovery;
@@ -40,11 +33,5 @@ typedef struct {
 bool rf_discover(const rf_context *context, rf_input_request request, rf_discovery *discovery,
                  rf_error *error);
 void rf_discovery_release(rf_discovery *discovery);
-
-/* Steps `files`, which starts as all zeros, to those of the next format. False after the last. */
-bool rf_next_format(const rf_source_list *list, rf_sources *files);
-
-/* Appends the names of the first few files. */
-void rf_print_file_names(rf_sources files, rf_buffer *out);
 
 #endif
