@@ -113,8 +113,43 @@ static int compare_critical_nodes(const void *first, const void *second)
                                     : RF_COMPARE(a->node, b->node);
 }
 
-/* The sums are sorted, so the critical path comes after all the waiting. */
-static void list_sites(rf_summary *summary, const wait_sum *sums, size_t count)
+/* Collective. Each process gets all sums of a stretch of the tree. */
+static rf_buffer sort_to_owners(const rf_comm *comm, size_t node_count, rf_span own)
+{
+    rf_mailbag bag = rf_mailbag_create(comm);
+    rf_buffer arrived = {0};
+
+    while (own.length > 0) {
+        wait_sum sum;
+
+        rf_unpack(&own, &sum, sizeof sum);
+        rf_buffer_append(&bag.to[(uint32_t)sum.site * rf_comm_size(comm) / node_count], &sum,
+                         sizeof sum);
+    }
+    rf_span sums = rf_mailbag_exchange(&bag);
+
+    rf_buffer_append(&arrived, sums.start, sums.length);
+    rf_mailbag_release(&bag);
+    return arrived;
+}
+
+static rf_buffer pack_sites(const wait_sum *sums, size_t count)
+{
+    rf_buffer packed = {0};
+
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && sums[end].site == sums[first].site) {
+            end++;
+        }
+        rf_wait_site site = site_of(sums + first, end - first);
+
+        rf_buffer_append(&packed, &site, sizeof site);
+    }
+    return packed;
+}
+
+/* A node's sites are in the order of their kinds, so its critical path comes after its waiting. */
+static void list_sites(rf_summary *summary, const rf_wait_site *sites, size_t count)
 {
     rf_diagnosis *diagnosis = &summary->diagnosis;
     double *idle = rf_allocate_zeroed(summary->profile.tree.count, sizeof *idle);
@@ -125,11 +160,8 @@ static void list_sites(rf_summary *summary, const wait_sum *sums, size_t count)
     }
     diagnosis->sites = rf_allocate(count, sizeof *diagnosis->sites);
     diagnosis->critical = rf_allocate(count, sizeof *diagnosis->critical);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && sums[end].site == sums[first].site) {
-            end++;
-        }
-        rf_wait_site site = site_of(sums + first, end - first);
+    for (size_t i = 0; i < count; i++) {
+        rf_wait_site site = sites[i];
 
         if (site.kind == RF_WAIT_CRITICAL_PATH) {
             diagnosis->critical[diagnosis->critical_count++] =
@@ -156,11 +188,15 @@ static void sum_waits(const rf_comm *comm, rf_summary *summary)
     for (size_t kind = 0; kind < RF_WAIT_KIND_COUNT; kind++) {
         summary->diagnosis.wait_seconds[kind] = (double)totals[kind] / 1e9;
     }
-    rf_comm_gather(comm, &packed);
-    size_t count = join_sums(&packed);
+    rf_buffer sums = sort_to_owners(comm, summary->profile.tree.count, rf_buffer_span(&packed));
+    size_t count = join_sums(&sums);
+    rf_buffer sites = pack_sites((const wait_sum *)sums.data, count);
 
-    list_sites(summary, (const wait_sum *)packed.data, count);
     rf_buffer_release(&packed);
+    rf_buffer_release(&sums);
+    rf_comm_gather(comm, &sites);
+    list_sites(summary, (const rf_wait_site *)sites.data, sites.length / sizeof(rf_wait_site));
+    rf_buffer_release(&sites);
 }
 
 void rf_diagnose(const rf_comm *comm, rf_summary *summary)

@@ -195,25 +195,23 @@ static size_t round_end(const transposer *self, size_t first, size_t row_count)
     return end;
 }
 
-static rf_statistics unpack_results(rf_span packed, size_t row_count, size_t metric_count)
+/* Collective. The tree's results, which may be large, go only to the first process. */
+static void collect_results(transposer *self, rf_statistics *statistics)
 {
-    rf_statistics statistics = {
-        .metric_count = metric_count,
-        .sums = rf_allocate_zeroed(row_count, sizeof *statistics.sums),
-        .spreads = rf_allocate(row_count, 2 * metric_count * sizeof *statistics.spreads),
-    };
-
-    while (packed.length > 0) {
+    if (self->is_tree) {
+        rf_comm_gather(self->comm, &self->results);
+    } else {
+        rf_comm_gather_to_all(self->comm, &self->results);
+    }
+    for (rf_span packed = rf_buffer_span(&self->results); packed.length > 0;) {
         size_t row = rf_unpack_size(&packed);
 
-        rf_unpack(&packed, &statistics.sums[row], sizeof *statistics.sums);
-        rf_unpack(&packed, rf_inclusive_of(&statistics, row, 0),
-                  2 * metric_count * sizeof(rf_spread));
+        rf_unpack(&packed, &statistics->sums[row], sizeof *statistics->sums);
+        rf_unpack(&packed, rf_inclusive_of(statistics, row, 0),
+                  2 * statistics->metric_count * sizeof(rf_spread));
+        statistics->total_calls += statistics->sums[row].calls;
     }
-    for (size_t row = 0; row < row_count; row++) {
-        statistics.total_calls += statistics.sums[row].calls;
-    }
-    return statistics;
+    self->results.length = 0;
 }
 
 static rf_statistics compute(const rf_comm *comm, const rf_profile *profile, bool is_tree,
@@ -228,21 +226,19 @@ static rf_statistics compute(const rf_comm *comm, const rf_profile *profile, boo
         .cursors = rf_allocate_zeroed(profile->location_count, sizeof *self.cursors),
         .bag = rf_mailbag_create(comm),
     };
+    size_t kept_rows = is_tree && !rf_comm_is_first(comm) ? 0 : row_count;
+    rf_statistics statistics = {
+        .metric_count = profile->metrics.count,
+        .sums = rf_allocate_zeroed(kept_rows, sizeof *statistics.sums),
+        .spreads = rf_allocate(kept_rows, 2 * profile->metrics.count * sizeof(rf_spread)),
+    };
 
     count_entries(&self, row_count);
     for (rf_share rows = {0}; rows.first < row_count; rows.first = rows.end) {
         rows.end = round_end(&self, rows.first, row_count);
         run_round(&self, rows);
+        collect_results(&self, &statistics);
     }
-    if (is_tree) {
-        rf_comm_gather(comm, &self.results);
-    } else {
-        rf_comm_gather_to_all(comm, &self.results);
-    }
-    rf_statistics statistics =
-        unpack_results(rf_buffer_span(&self.results), self.results.length > 0 ? row_count : 0,
-                       profile->metrics.count);
-
     free(self.present);
     free(self.cursors);
     rf_mailbag_release(&self.bag);

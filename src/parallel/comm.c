@@ -5,7 +5,7 @@
 
 /* MPI counts are ints, so longer messages go in pieces. */
 enum { PIECE_BYTES = 1 << 30 };
-enum { TAG_SEND = 1, TAG_EXCHANGE };
+enum { TAG_SEND = 1, TAG_EXCHANGE, TAG_TOKEN };
 
 /* Stretches that overlap may be forming at the same time. MPI promises tags up to 32767. */
 enum { TAG_STRETCH = 100, STRETCH_TAGS = 32000 };
@@ -205,6 +205,19 @@ void rf_comm_receive(const rf_comm *comm, size_t from, rf_buffer *buffer)
     }
 }
 
+void rf_comm_pass_token(const rf_comm *comm, size_t to, uint64_t token)
+{
+    MPI_Send(&token, 1, MPI_UINT64_T, (int)to, TAG_TOKEN, comm->mpi);
+}
+
+uint64_t rf_comm_await_token(const rf_comm *comm)
+{
+    uint64_t token;
+
+    MPI_Recv(&token, 1, MPI_UINT64_T, MPI_ANY_SOURCE, TAG_TOKEN, comm->mpi, MPI_STATUS_IGNORE);
+    return token;
+}
+
 void rf_comm_fold(const rf_comm *comm, void *state, void (*pack)(const void *state, rf_buffer *out),
                   void (*merge)(void *state, rf_span packed))
 {
@@ -271,18 +284,12 @@ static void start_transfers(const rf_comm *comm, size_t peer, rf_span outgoing, 
     }
 }
 
-void rf_comm_exchange(const rf_comm *comm, const rf_span *outgoing, rf_buffer *incoming)
+void rf_comm_exchange_known(const rf_comm *comm, const rf_span *outgoing, const uint64_t *lengths,
+                            rf_buffer *incoming)
 {
-    uint64_t *lengths = rf_allocate(comm->size, sizeof *lengths);
     request_list requests = {0};
     size_t total = 0;
 
-    for (size_t peer = 0; peer < comm->size; peer++) {
-        lengths[peer] = outgoing[peer].length;
-    }
-    if (comm->size > 1) {
-        MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, lengths, 1, MPI_UINT64_T, comm->mpi);
-    }
     for (size_t peer = 0; peer < comm->size; peer++) {
         total += lengths[peer];
     }
@@ -300,6 +307,19 @@ void rf_comm_exchange(const rf_comm *comm, const rf_span *outgoing, rf_buffer *i
         MPI_Wait(&requests.items[i], MPI_STATUS_IGNORE);
     }
     free(requests.items);
+}
+
+void rf_comm_exchange(const rf_comm *comm, const rf_span *outgoing, rf_buffer *incoming)
+{
+    uint64_t *lengths = rf_allocate_zeroed(comm->size, sizeof *lengths);
+
+    for (size_t peer = 0; peer < comm->size; peer++) {
+        lengths[peer] = outgoing[peer].length;
+    }
+    if (comm->size > 1) {
+        MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, lengths, 1, MPI_UINT64_T, comm->mpi);
+    }
+    rf_comm_exchange_known(comm, outgoing, lengths, incoming);
     free(lengths);
 }
 

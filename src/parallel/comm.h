@@ -56,12 +56,20 @@ void rf_comm_broadcast_buffer(const rf_comm *comm, size_t from, rf_buffer *buffe
 void rf_comm_send(const rf_comm *comm, size_t to, rf_span data);
 void rf_comm_receive(const rf_comm *comm, size_t from, rf_buffer *buffer);
 
+/* Not collective. For work that goes from hand to hand: a token may come from any other process. */
+void rf_comm_pass_token(const rf_comm *comm, size_t to, uint64_t token);
+uint64_t rf_comm_await_token(const rf_comm *comm);
+
 /* Joins the buffers in process order: on the first process, emptying the others, or on all. */
 void rf_comm_gather(const rf_comm *comm, rf_buffer *buffer);
 void rf_comm_gather_to_all(const rf_comm *comm, rf_buffer *buffer);
 
 /* Sends outgoing[p] to each process p, and sets `incoming` to what arrives, in process order. */
 void rf_comm_exchange(const rf_comm *comm, const rf_span *outgoing, rf_buffer *incoming);
+
+/* The same, knowing the length of what comes from each. Only those that exchange bytes meet. */
+void rf_comm_exchange_known(const rf_comm *comm, const rf_span *outgoing, const uint64_t *lengths,
+                            rf_buffer *incoming);
 
 /* A buffer for each process, to fill and then exchange. */
 typedef struct {

@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse
 import xarray
 
+from made_runs import write_flat_run
 from support import DEMO, FIXTURES, Case
 
 
@@ -67,6 +68,16 @@ class SummaryFile(Case):
             self.assert_identical(first, again)
             del first.attrs["command"], again.attrs["command"]
             np.testing.assert_equal(again.attrs, first.attrs)
+
+    def test_tables_of_several_chunks_are_written_by_several_processes(self):
+        seconds = {f"f{i:05}": i + 1 for i in range(70_000)}
+        run = write_flat_run(self.tmp / "run", [seconds, {"f40000": 5, "f69999": 2}])
+        summary = self.summarize(run, processes=3)
+        wanted = seconds | {"f40000": 40_006, "f69999": 70_002}
+        for group in ("regions", "tree"):
+            self.assert_close(summary.statistic(group, "exclusive_sum"), wanted)
+            self.assertEqual(list(np.flatnonzero(summary[f"{group}/calls"] == 2)), [40_000, 69_999])
+        self.assert_identical(summary, self.summarize(run, output="alone.h5"))
 
     def test_a_newer_or_damaged_summary_is_refused(self):
         good = self.summarize(DEMO).path

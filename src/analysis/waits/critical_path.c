@@ -1,6 +1,6 @@
 /*
  * The path is walked backwards. The process that has it follows it until it leads to a location of
- * another one, and then tells everybody where.
+ * another one, and then hands it over.
  */
 #include "analysis/waits/critical_path.h"
 
@@ -169,6 +169,46 @@ static position find_end(rf_journal *journal)
     return best.at;
 }
 
+static bool is_own(const rf_journal *journal, position at)
+{
+    return at.location >= journal->trace->own_first && at.location < journal->trace->own_end;
+}
+
+/* The start of the path goes to everybody else, and ends their waiting. */
+static void hand_over(const rf_journal *journal, position at)
+{
+    uint64_t token = rf_map_pair(at.location, at.index);
+
+    if (at.location != RF_NONE) {
+        rf_comm_pass_token(journal->comm, rf_journal_owner(journal, at.location), token);
+        return;
+    }
+    for (size_t process = 0; process < rf_comm_size(journal->comm); process++) {
+        if (process != rf_comm_process(journal->comm)) {
+            rf_comm_pass_token(journal->comm, process, token);
+        }
+    }
+}
+
+/* Collective. */
+static void take_turns(walker *self, position at)
+{
+    const rf_journal *journal = self->journal;
+
+    while (at.location != RF_NONE) {
+        if (!is_own(journal, at)) {
+            uint64_t token = rf_comm_await_token(journal->comm);
+
+            at = (position){(uint32_t)(token >> 32), (uint32_t)token};
+            continue;
+        }
+        while (is_own(journal, at)) {
+            at = walk_location(self, at);
+        }
+        hand_over(journal, at);
+    }
+}
+
 static void store_shares(const walker *self, rf_location *locations)
 {
     const rf_trace *trace = self->journal->trace;
@@ -197,14 +237,7 @@ void rf_find_critical_path(rf_journal *journal, rf_location *locations)
         .lowest = rf_allocate_ids(trace->own_end - trace->own_first),
     };
 
-    for (position at = find_end(journal); at.location != RF_NONE;) {
-        size_t holder = rf_journal_owner(journal, at.location);
-
-        while (at.location >= trace->own_first && at.location < trace->own_end) {
-            at = walk_location(&self, at);
-        }
-        rf_comm_broadcast(journal->comm, holder, &at, sizeof at);
-    }
+    take_turns(&self, find_end(journal));
     sum_stretches(&self);
     store_shares(&self, locations);
     free(self.stretches);

@@ -5,6 +5,8 @@
 
 #include "formats/summary/planes.h"
 
+enum { RF_LONGEST_CHUNK = 32768 }; /* in values */
+
 /* All zeros is ready for use. */
 typedef struct {
     rf_plane_deflater *deflater;

@@ -7,7 +7,7 @@
 
 #include <assert.h>
 
-enum { LONGEST_CHUNK = 32768, MOST_AXES = 8 };
+enum { MOST_AXES = 8 };
 
 typedef struct {
     uint64_t *offsets; /* where each process's positions start, then the length */
@@ -119,23 +119,41 @@ static uint64_t first_chunk_start(const layout *shape, size_t process)
     return chunks_before * shape->chunk_length;
 }
 
+/* A process's first values, up to a chunk's end, belong to the chunk of an earlier one. */
+static size_t head_bytes(const layout *shape, size_t process)
+{
+    uint64_t end = RF_MIN(first_chunk_start(shape, process), shape->offsets[process + 1]);
+
+    return (end - shape->offsets[process]) * shape->value_bytes;
+}
+
+static size_t owner_of_head(const layout *shape, size_t process, size_t size)
+{
+    return rf_share_owner(shape->offsets, size,
+                          first_chunk_start(shape, process) - shape->chunk_length);
+}
+
 /* Completes this process's last chunk, with what later processes hold and then with zeros. */
 static void complete_chunks(rf_h5_writer *writer, const layout *shape)
 {
     size_t size = rf_comm_size(writer->comm);
     size_t process = rf_comm_process(writer->comm);
     uint64_t first = shape->offsets[process];
-    uint64_t start = first_chunk_start(shape, process);
-    uint64_t head = RF_MIN(start, shape->offsets[process + 1]) - first;
     rf_span *outgoing = rf_allocate_zeroed(size, sizeof *outgoing);
+    uint64_t *arriving = rf_allocate_zeroed(size, sizeof *arriving);
 
-    if (head > 0) {
-        size_t owner = rf_share_owner(shape->offsets, size, start - shape->chunk_length);
-
-        outgoing[owner] = (rf_span){writer->plane.data, head * shape->value_bytes};
+    if (head_bytes(shape, process) > 0) {
+        outgoing[owner_of_head(shape, process, size)] =
+            (rf_span){writer->plane.data, head_bytes(shape, process)};
     }
-    rf_comm_exchange(writer->comm, outgoing, &writer->spilled);
+    for (size_t later = process + 1; later < size; later++) {
+        if (head_bytes(shape, later) > 0 && owner_of_head(shape, later, size) == process) {
+            arriving[later] = head_bytes(shape, later);
+        }
+    }
+    rf_comm_exchange_known(writer->comm, outgoing, arriving, &writer->spilled);
     free(outgoing);
+    free(arriving);
     rf_buffer_append(&writer->plane, writer->spilled.data, writer->spilled.length);
 
     size_t padding =
@@ -233,7 +251,7 @@ static hid_t write_numbers(rf_h5_writer *writer, const rf_h5_array *array)
         shape.lengths[i] = length_of(writer, array->axes[i]);
         planes *= i + 1 < array->axis_count ? shape.lengths[i] : 1;
     }
-    shape.chunk_length = planes > 0 ? RF_MIN(LONGEST_CHUNK, length_of(writer, last)) : 0;
+    shape.chunk_length = planes > 0 ? RF_MIN(RF_LONGEST_CHUNK, length_of(writer, last)) : 0;
     shape.dataset =
         rf_h5_file_add_dataset(&writer->file, array->name, native_type(writer, array->type),
                                shape.lengths, array->axis_count, shape.chunk_length);

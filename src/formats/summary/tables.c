@@ -2,10 +2,24 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
+#include "formats/summary/chunks.h"
 
 static size_t on_first(const rf_comm *comm, size_t count)
 {
     return rf_comm_is_first(comm) ? count : 0;
+}
+
+rf_share rf_summary_rows_of(const rf_comm *comm, size_t process, size_t row_count)
+{
+    size_t chunks = (row_count + RF_LONGEST_CHUNK - 1) / RF_LONGEST_CHUNK;
+    size_t rows = (chunks + rf_comm_size(comm) - 1) / rf_comm_size(comm) * RF_LONGEST_CHUNK;
+
+    return (rf_share){RF_MIN(process * rows, row_count), RF_MIN((process + 1) * rows, row_count)};
+}
+
+static rf_share own_rows(const rf_comm *comm, size_t row_count)
+{
+    return rf_summary_rows_of(comm, rf_comm_process(comm), row_count);
 }
 
 rf_table rf_metrics_table(const rf_comm *comm, const rf_summary *summary)
@@ -34,8 +48,9 @@ rf_table rf_locations_table(const rf_comm *comm, const rf_summary *summary)
         {"compensated", RF_COLUMN_INTEGER},
     };
     rf_table table = rf_table_create("locations", columns, RF_COUNT_OF(columns));
+    rf_share own = own_rows(comm, summary->census.count);
 
-    for (size_t i = 0; i < on_first(comm, summary->census.count); i++) {
+    for (size_t i = own.first; i < own.end; i++) {
         const rf_location_facts *location = &summary->census.locations[i];
 
         rf_table_put_integer(&table, location->rank);
@@ -79,9 +94,10 @@ rf_table rf_regions_table(const rf_comm *comm, const rf_summary *summary)
     };
     const rf_regions *regions = &summary->profile.regions;
     rf_table table = rf_table_create("regions", columns, RF_COUNT_OF(columns));
+    rf_share own = own_rows(comm, regions->count);
 
     add_sum_columns(&table);
-    for (uint32_t i = 0; i < on_first(comm, regions->count); i++) {
+    for (uint32_t i = (uint32_t)own.first; i < own.end; i++) {
         const rf_region *region = &regions->items[i];
 
         rf_table_put_text(&table, region->name);
@@ -96,7 +112,7 @@ rf_table rf_regions_table(const rf_comm *comm, const rf_summary *summary)
     return table;
 }
 
-rf_table rf_tree_table(const rf_comm *comm, const rf_summary *summary)
+rf_table rf_tree_table(const rf_comm *comm, const rf_summary *summary, const rf_row_sums *own_sums)
 {
     static const rf_column columns[] = {
         {"name", RF_COLUMN_TEXT},        {"region", RF_COLUMN_INTEGER},
@@ -106,15 +122,16 @@ rf_table rf_tree_table(const rf_comm *comm, const rf_summary *summary)
     const rf_tree *tree = &summary->profile.tree;
     const rf_regions *regions = &summary->profile.regions;
     rf_table table = rf_table_create("tree", columns, RF_COUNT_OF(columns));
+    rf_share own = own_rows(comm, tree->count);
 
     add_sum_columns(&table);
-    if (!rf_comm_is_first(comm)) {
+    if (own.first == own.end) {
         return table;
     }
     uint32_t *depths = rf_tree_depths(tree);
     uint64_t *path_ids = rf_tree_path_ids(tree, regions);
 
-    for (size_t i = 0; i < tree->count; i++) {
+    for (size_t i = own.first; i < own.end; i++) {
         const rf_region *region = &regions->items[tree->nodes[i].region];
 
         rf_table_put_text(&table, region->name);
@@ -123,7 +140,7 @@ rf_table rf_tree_table(const rf_comm *comm, const rf_summary *summary)
         rf_table_put_integer(&table, depths[i]);
         rf_table_put_integer(&table, region->additive);
         rf_table_put_integer(&table, (int64_t)path_ids[i]);
-        put_sums(&table, &summary->tree.sums[i]);
+        put_sums(&table, &own_sums[i - own.first]);
     }
     free(depths);
     free(path_ids);

@@ -1,18 +1,21 @@
 /*
  * The plain tables of a summary file. Each function gives this process's rows, which the caller
- * releases; what all processes know is given by the first.
+ * releases; a short table that all processes know is given by the first.
  */
 #ifndef RF_FORMATS_SUMMARY_TABLES_H
 #define RF_FORMATS_SUMMARY_TABLES_H
 
 #include "model/summary.h"
 #include "model/table.h"
-#include "parallel/comm.h"
+#include "parallel/share.h"
+
+/* A process's rows of a long table that any could give: whole chunks, which it then compresses. */
+rf_share rf_summary_rows_of(const rf_comm *comm, size_t process, size_t row_count);
 
 rf_table rf_metrics_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_locations_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_regions_table(const rf_comm *comm, const rf_summary *summary);
-rf_table rf_tree_table(const rf_comm *comm, const rf_summary *summary);
+rf_table rf_tree_table(const rf_comm *comm, const rf_summary *summary, const rf_row_sums *own_sums);
 rf_table rf_clusters_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_features_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_messages_table(const rf_comm *comm, const rf_summary *summary);
