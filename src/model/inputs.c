@@ -27,7 +27,10 @@ void rf_inputs_add(rf_inputs *inputs, rf_input input)
     if (rf_span_skip(&without_path, input.path) && rf_span_skip(&without_path, ":")) {
         message = without_path;
     }
-    input.path = rf_strings_keep_text(&inputs->strings, input.path);
+    /* Not as a name, which is trimmed and repaired: --remove-inputs goes by this path. */
+    uint32_t path = rf_strings_add(&inputs->strings, rf_span_of(input.path));
+
+    input.path = inputs->strings.items[path].start;
     input.format = rf_strings_keep_text(&inputs->strings, input.format);
     input.message = rf_strings_keep(&inputs->strings, message);
     RF_RESERVE(inputs->items, inputs->capacity, inputs->count + 1);

@@ -40,6 +40,13 @@ class Removed(Case):
         self.assertEqual(os.listdir(self.tmp / "otf2"), [])
         self.assert_same_timings("back", DEMO)
 
+    def test_a_path_is_removed_as_it_is_spelled(self):
+        for name, lookalike in (" run", "run"), (os.fsdecode(b"caf\xe9"), "caf\xe9"):
+            run, other = self.copy_of(DEMO, name), self.copy_of(DEMO, lookalike)
+            self.remove("merge", name, "-o", "out", "--force")
+            self.assertEqual(sorted(os.listdir(run)), PROFILES)
+            self.assertEqual(sorted(os.listdir(other)), sorted(os.listdir(DEMO)))
+
     def test_profiles_go_with_their_folders(self):
         original = FIXTURES / "profile-multimetric-4r"
         run = self.copy_of(original)
