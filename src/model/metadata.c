@@ -17,18 +17,6 @@ void rf_metadata_add(rf_metadata *metadata, const char *key, const char *value)
     metadata->items[metadata->count++] = (rf_setting){key, value};
 }
 
-void rf_metadata_remove(rf_metadata *metadata, const char *key)
-{
-    size_t kept = 0;
-
-    for (size_t i = 0; i < metadata->count; i++) {
-        if (strcmp(metadata->items[i].key, key) != 0) {
-            metadata->items[kept++] = metadata->items[i];
-        }
-    }
-    metadata->count = kept;
-}
-
 const char *rf_metadata_get(const rf_metadata *metadata, const char *key)
 {
     for (size_t i = 0; i < metadata->count; i++) {

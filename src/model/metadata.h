@@ -19,7 +19,6 @@ typedef struct {
 
 void rf_metadata_release(rf_metadata *metadata);
 void rf_metadata_add(rf_metadata *metadata, const char *key, const char *value);
-void rf_metadata_remove(rf_metadata *metadata, const char *key);
 
 /* The first value of `key`, or "". */
 const char *rf_metadata_get(const rf_metadata *metadata, const char *key);

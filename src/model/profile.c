@@ -60,9 +60,9 @@ void rf_profile_set_metadata(rf_profile *profile, rf_span key, rf_span value)
     const char *kept = rf_strings_keep(&profile->strings, key);
 
     for (size_t i = 0; i < profile->location_count; i++) {
-        rf_metadata_remove(&profile->locations[i].metadata, kept);
+        rf_metadata_take(&profile->locations[i].metadata, kept);
     }
-    rf_metadata_remove(&profile->metadata, kept);
+    rf_metadata_take(&profile->metadata, kept);
     rf_metadata_add(&profile->metadata, kept, rf_strings_keep(&profile->strings, value));
     rf_metadata_sort(&profile->metadata);
 }
