@@ -139,8 +139,7 @@ bool rf_analyze_input(const rf_context *context, rf_input_request input,
     return ok;
 }
 
-/* Only the first process, which writes these, learns the origin. */
-static void label(const rf_comm *comm, const rf_summarize_request *request, rf_summary *summary)
+void rf_label_summary(const rf_comm *comm, const rf_summarize_request *request, rf_summary *summary)
 {
     rf_profile *profile = &summary->profile;
     const char *recorded = rf_metadata_get(&profile->metadata, "commit");
@@ -171,7 +170,7 @@ bool rf_summarize(const rf_context *context, const rf_summarize_request *request
     if (ok) {
         ok = rf_analyze(context, &discovery, request->analysis, summary, error);
         if (ok) {
-            label(context->comm, request, summary);
+            rf_label_summary(context->comm, request, summary);
             rf_phase(context->log, "write");
             ok = format->write_profile(context, summary, target.temporary, error);
         }

@@ -5,7 +5,7 @@ import shlex
 import signal
 import subprocess
 
-from support import DEMO, ENVIRONMENT, FIXTURES, RANKFOLD, Case, command_line
+from support import DEMO, ENVIRONMENT, FIXTURES, RANKFOLD, Case, Summary, command_line
 from tau_files import contents, merge_slowly, read_merged, write_rank
 
 PROFILES = [f"profile.{rank}.0.0" for rank in range(8)]
@@ -53,6 +53,11 @@ class Removed(Case):
         self.remove("convert", run, "--to", "ppk", "-o", "run.ppk", processes=2)
         self.assertEqual([name for name in os.listdir(run) if "expected" not in name], [])
         self.assert_same_timings("run.ppk", original)
+
+    def test_a_summary_keeps_the_recorded_commit(self):
+        run = self.copy_of(FIXTURES / "overhead-flat")
+        self.remove("convert", run, "--to", "summary", "--set", "commit=abc", "-o", "run.h5")
+        self.assertEqual(Summary(self.tmp / "run.h5").attrs["origin"], "abc")
 
     def test_a_summary_goes_without_the_files_it_lists(self):
         run = self.copy_of(DEMO)

@@ -165,11 +165,12 @@ static bool write_and_compare(const rf_context *context, const rf_summarize_requ
                               const rf_discovery *discovery, const rf_format *format,
                               const char *temporary, const char **reason, rf_error *error)
 {
-    rf_summary summary = {.command = request->command};
+    rf_summary summary = {0};
     bool is_same = true;
     bool ok = rf_analyze(context, discovery, request->analysis, &summary, error);
 
     if (ok) {
+        rf_label_summary(context->comm, request, &summary);
         rf_phase(context->log, "write");
         ok = rf_comm_agree(context->comm,
                            format->write_profile(context, &summary, temporary, error), error);
