@@ -58,17 +58,11 @@ struct rf_deflater {
     z_stream stream;
 };
 
-static void *allocate_items(void *context, unsigned count, unsigned size)
-{
-    (void)context;
-    return rf_allocate(count, size);
-}
-
 rf_deflater *rf_deflater_create(void)
 {
     rf_deflater *deflater = rf_allocate_zeroed(1, sizeof *deflater);
 
-    deflater->stream.zalloc = allocate_items;
+    deflater->stream.zalloc = rf_allocate_for_zlib;
     deflateInit2(&deflater->stream, LEVEL, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY);
     return deflater;
 }

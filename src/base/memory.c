@@ -85,3 +85,9 @@ void *rf_allocate_pages(size_t bytes)
 
     return require(aligned_alloc(PAGE_BYTES, rounded), rounded);
 }
+
+void *rf_allocate_for_zlib(void *context, unsigned count, unsigned size)
+{
+    (void)context;
+    return rf_allocate(count, size);
+}

@@ -28,6 +28,9 @@ void *rf_duplicate(const void *items, size_t count, size_t size) __attribute__((
 /* read() is several times faster into a page-aligned buffer. */
 void *rf_allocate_pages(size_t bytes) __attribute__((returns_nonnull));
 
+/* For a z_stream's zalloc, so that zlib too never lacks memory. */
+void *rf_allocate_for_zlib(void *context, unsigned count, unsigned size);
+
 static inline void *rf_grow(void *items, size_t *capacity, size_t needed, size_t size)
 {
     if (items && needed <= *capacity) {

@@ -61,7 +61,7 @@ static void allocate_memory(rf_paged *array)
 
 static void evict(rf_paged *array, size_t number)
 {
-    rf_page *page = &array->pages[number];
+    rf_paged_slot *page = &array->pages[number];
 
     if (page->is_changed) {
         page->is_stored = array->fault.status == RF_OK &&
@@ -115,7 +115,7 @@ void rf_paged_make_room(rf_paged *array)
 
     if (page == array->page_count) {
         RF_RESERVE(array->pages, array->page_capacity, page + 1);
-        array->pages[array->page_count++] = (rf_page){0};
+        array->pages[array->page_count++] = (rf_paged_slot){0};
         give_memory(array, page);
     }
     array->room = rf_paged_change(array, array->count);

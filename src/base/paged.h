@@ -12,13 +12,13 @@ typedef struct {
     char *items; /* NULL unless it is in memory */
     bool is_changed;
     bool is_stored;
-} rf_page;
+} rf_paged_slot;
 
 typedef struct {
     uint64_t count;
     size_t item_bytes;
     unsigned page_bits;
-    rf_page *pages;
+    rf_paged_slot *pages;
     size_t page_count;
     size_t page_capacity;
     char *room; /* for appending: what is left of the last page, while that stays in memory */

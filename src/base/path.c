@@ -22,9 +22,12 @@ const char *rf_path_base(const char *path)
 
 char *rf_path_join(const char *directory, const char *name)
 {
-    bool has_slash = rf_span_ends_with(rf_span_of(directory), "/");
+    rf_buffer path = {0};
 
-    return rf_text_format("%s%s%s", directory, has_slash ? "" : "/", name);
+    rf_buffer_append_text(&path, directory);
+    rf_buffer_append_text(&path, rf_span_ends_with(rf_span_of(directory), "/") ? "" : "/");
+    rf_buffer_append(&path, name, strlen(name) + 1);
+    return path.data;
 }
 
 char *rf_path_directory(const char *path)

@@ -129,12 +129,10 @@ bool rf_job_resolve_tags(const rf_comm *comm, rf_job *job, rf_job_files **files,
     bool ok = !rf_comm_is_first(comm) || resolve_all(&self);
 
     /* Not an agreement: a stop is for the runner to report. */
-    rf_comm_broadcast(comm, 0, &ok, sizeof ok);
+    ok = rf_comm_follow_first(comm, ok, error);
     if (ok) {
         rf_comm_broadcast_buffer(comm, 0, &self.packed);
         unpack_stand_ins(rf_buffer_span(&self.packed), job);
-    } else {
-        rf_comm_broadcast(comm, 0, error, sizeof *error);
     }
     rf_strings_release(&self.words);
     rf_buffer_release(&self.packed);

@@ -153,9 +153,7 @@ static bool conclude(const rf_attempt *attempt, FILE *out, rf_error *error)
         print_status(attempt, out);
         ok = rf_write_status(attempt, ok ? RF_OK : error->status, error) && ok;
     }
-    rf_comm_broadcast(attempt->comm, 0, &ok, sizeof ok);
-    rf_comm_broadcast(attempt->comm, 0, error, sizeof *error);
-    return ok;
+    return rf_comm_follow_first(attempt->comm, ok, error);
 }
 
 static bool run(const rf_call *call, rf_error *error)

@@ -151,6 +151,15 @@ bool rf_comm_agree(const rf_comm *comm, bool ok, rf_error *error)
     return false;
 }
 
+bool rf_comm_follow_first(const rf_comm *comm, bool ok, rf_error *error)
+{
+    rf_comm_broadcast(comm, 0, &ok, sizeof ok);
+    if (!ok) {
+        rf_comm_broadcast(comm, 0, error, sizeof *error);
+    }
+    return ok;
+}
+
 uint64_t *rf_comm_offsets(const rf_comm *comm, uint64_t count)
 {
     uint64_t *offsets = rf_allocate_zeroed(comm->size + 1, sizeof *offsets);

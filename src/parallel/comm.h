@@ -35,6 +35,9 @@ bool rf_comm_is_first(const rf_comm *comm);
  */
 bool rf_comm_agree(const rf_comm *comm, bool ok, rf_error *error);
 
+/* Gives all the first process's `ok`, and its error. A request to stop does not count here. */
+bool rf_comm_follow_first(const rf_comm *comm, bool ok, rf_error *error);
+
 bool rf_comm_any(const rf_comm *comm, bool condition);
 
 /* In place. There is no sum of reals, as its rounding would depend on the process count. */

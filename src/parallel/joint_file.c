@@ -28,12 +28,6 @@ struct rf_joint_file {
     rf_error error;
 };
 
-static void *allocate_items(void *context, unsigned count, unsigned size)
-{
-    (void)context;
-    return rf_allocate(count, size);
-}
-
 rf_joint_file *rf_joint_file_create(const rf_comm *comm, const char *path,
                                     rf_joint_encoding encoding)
 {
@@ -44,7 +38,7 @@ rf_joint_file *rf_joint_file_create(const rf_comm *comm, const char *path,
     file->is_gzip = encoding != RF_JOINT_PLAIN;
     file->ok = rf_file_open_for_writing(&file->file, path, &file->error);
     if (file->is_gzip) {
-        file->stream.zalloc = allocate_items;
+        file->stream.zalloc = rf_allocate_for_zlib;
         deflateInit2(&file->stream, LEVEL, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL,
                      encoding == RF_JOINT_GZIP_NUMBERS ? Z_RLE : Z_DEFAULT_STRATEGY);
         rf_buffer_append(&file->pending, gzip_header,

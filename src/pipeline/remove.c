@@ -177,9 +177,5 @@ bool rf_remove_inputs(const rf_context *context, const rf_inputs *inputs, const 
         ok = rf_sync_name(output, error) && remove_all(context->log, inputs, error);
     }
     /* Not an agreement: after a signal now, running the command again would find no inputs. */
-    rf_comm_broadcast(context->comm, 0, &ok, sizeof ok);
-    if (!ok) {
-        rf_comm_broadcast(context->comm, 0, error, sizeof *error);
-    }
-    return ok;
+    return rf_comm_follow_first(context->comm, ok, error);
 }

@@ -148,10 +148,7 @@ bool rf_target_finish(const rf_comm *comm, rf_target *target, bool ok, rf_error 
         ok = rf_output_commit(&target->output, error);
     }
     /* Not an agreement: a signal that comes now is too late to undo anything. */
-    rf_comm_broadcast(comm, 0, &ok, sizeof ok);
-    if (!ok) {
-        rf_comm_broadcast(comm, 0, error, sizeof *error);
-    }
+    ok = rf_comm_follow_first(comm, ok, error);
     rf_output_release(&target->output);
     free(target->temporary);
     *target = (rf_target){0};

@@ -2,7 +2,7 @@
 #ifndef RF_ANALYSIS_CLOCKS_OFFSETS_H
 #define RF_ANALYSIS_CLOCKS_OFFSETS_H
 
-#include "analysis/clocks/evidence.h"
+#include "analysis/waits/clock_evidence.h"
 #include "model/trace.h"
 #include "parallel/comm.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/clocks/evidence.h"
+#include "analysis/waits/clock_evidence.h"
 
 #include "base/memory.h"
 

@@ -1,6 +1,6 @@
 /* What matching finds out about the clocks. Each process has that of the matches it made. */
-#ifndef RF_ANALYSIS_CLOCKS_EVIDENCE_H
-#define RF_ANALYSIS_CLOCKS_EVIDENCE_H
+#ifndef RF_ANALYSIS_WAITS_CLOCK_EVIDENCE_H
+#define RF_ANALYSIS_WAITS_CLOCK_EVIDENCE_H
 
 #include "base/map.h"
 

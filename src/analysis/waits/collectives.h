@@ -2,7 +2,7 @@
 #ifndef RF_ANALYSIS_WAITS_COLLECTIVES_H
 #define RF_ANALYSIS_WAITS_COLLECTIVES_H
 
-#include "analysis/clocks/evidence.h"
+#include "analysis/waits/clock_evidence.h"
 #include "analysis/waits/notes.h"
 
 typedef struct {

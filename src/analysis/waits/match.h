@@ -2,7 +2,7 @@
 #ifndef RF_ANALYSIS_WAITS_MATCH_H
 #define RF_ANALYSIS_WAITS_MATCH_H
 
-#include "analysis/clocks/evidence.h"
+#include "analysis/waits/clock_evidence.h"
 #include "analysis/waits/journal.h"
 #include "model/course.h"
 

@@ -169,16 +169,10 @@ static void put_regions(writer *self)
     rf_strings_release(&modules);
 }
 
-static void *allocate_items(void *context, unsigned count, unsigned size)
-{
-    (void)context;
-    return rf_allocate(count, size);
-}
-
 static void print_gzipped(rf_span data, FILE *out)
 {
     enum { GZIP_WINDOW = MAX_WBITS + 16, MEMORY_LEVEL = 8, STEP = 1 << 16 };
-    z_stream stream = {.next_in = (const Bytef *)data.start, .zalloc = allocate_items};
+    z_stream stream = {.next_in = (const Bytef *)data.start, .zalloc = rf_allocate_for_zlib};
     Bytef packed[STEP];
     int status = deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
                               Z_DEFAULT_STRATEGY);

@@ -361,11 +361,6 @@ static void write_columns_from(rf_h5_writer *writer, rf_h5_axis along, const rf_
     }
 }
 
-void rf_h5_write_columns(rf_h5_writer *writer, rf_h5_axis along, const rf_table *table)
-{
-    write_columns_from(writer, along, table, 0);
-}
-
 static rf_h5_axis begin_axis(rf_h5_writer *writer, size_t own)
 {
     assert(writer->axis_count < MOST_AXES);
@@ -409,6 +404,6 @@ rf_h5_axis rf_h5_write_table(rf_h5_writer *writer, const rf_table *table)
     rf_h5_begin_group(writer, table->name);
     rf_h5_axis rows = rf_h5_add_axis(writer, "row", rf_table_row_count(table));
 
-    rf_h5_write_columns(writer, rows, table);
+    write_columns_from(writer, rows, table, 0);
     return rows;
 }

@@ -33,8 +33,6 @@ rf_h5_axis rf_h5_add_axis(rf_h5_writer *writer, const char *name, size_t own);
 /* Named after the table's first column, and labelled by it. The other columns go along it. */
 rf_h5_axis rf_h5_add_labelled_axis(rf_h5_writer *writer, const rf_table *labels);
 
-void rf_h5_write_columns(rf_h5_writer *writer, rf_h5_axis along, const rf_table *table);
-
 /* A group of the table's name, with an axis "row" and the columns. Returns that axis. */
 rf_h5_axis rf_h5_write_table(rf_h5_writer *writer, const rf_table *table);
 

@@ -64,19 +64,13 @@ static bool is_run(rf_span plane)
            memcmp(plane.start, plane.start + 1, plane.length - 1) == 0;
 }
 
-static void *allocate_items(void *context, unsigned count, unsigned size)
-{
-    (void)context;
-    return rf_allocate(count, size);
-}
-
 /* They refer to nothing before them, end on a whole byte, and let the stream go on. */
 static void append_inner_blocks(rf_plane_deflater *self, rf_span data, rf_buffer *out)
 {
     z_stream *stream = &self->inner;
 
     if (!self->has_inner) {
-        stream->zalloc = allocate_items;
+        stream->zalloc = rf_allocate_for_zlib;
         deflateInit2(stream, Z_BEST_SPEED, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY);
         self->has_inner = true;
     }

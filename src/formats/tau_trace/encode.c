@@ -22,7 +22,7 @@ static const char *const change_names[CHANGE_COUNT] = {
 /* What is known of the location being written. */
 typedef struct {
     const rf_trace_location *location;
-    rf_tau_thread thread;
+    rf_tau_thread_place thread;
     rf_buffer *definitions;
     rf_file file;
     uint64_t bytes_written;
@@ -378,8 +378,8 @@ static void end(rf_tau_encoder *self)
     }
 }
 
-bool rf_tau_encode(rf_tau_encoder *self, size_t location, rf_tau_thread thread, const char *path,
-                   rf_buffer *definitions, rf_error *error)
+bool rf_tau_encode(rf_tau_encoder *self, size_t location, rf_tau_thread_place thread,
+                   const char *path, rf_buffer *definitions, rf_error *error)
 {
     progress *now = &self->now;
     uint64_t ignored = 0;

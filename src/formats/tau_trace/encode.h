@@ -17,13 +17,13 @@ void rf_tau_encoder_destroy(rf_tau_encoder *self);
 typedef struct {
     size_t index;
     size_t count;
-} rf_tau_thread;
+} rf_tau_thread_place;
 
 /*
  * Writes the file of an own location. For each event that it uses, packs the id and the rest of
  * its .edf line into `definitions`.
  */
-bool rf_tau_encode(rf_tau_encoder *self, size_t location, rf_tau_thread thread, const char *path,
-                   rf_buffer *definitions, rf_error *error);
+bool rf_tau_encode(rf_tau_encoder *self, size_t location, rf_tau_thread_place thread,
+                   const char *path, rf_buffer *definitions, rf_error *error);
 
 #endif

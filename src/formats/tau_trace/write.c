@@ -97,7 +97,7 @@ static bool write_own_threads(writer *self, rf_share threads, rf_error *error)
     self->definitions.length = 0;
     for (size_t i = RF_MAX(threads.first, trace->own_first); ok && i < end; i++) {
         const rf_trace_location *location = &trace->locations[i];
-        rf_tau_thread thread = {i - threads.first, threads.end - threads.first};
+        rf_tau_thread_place thread = {i - threads.first, threads.end - threads.first};
         char *path = rf_text_format("%s/tautrace.%d.%d.%d.trc", self->directory, location->rank,
                                     location->thread / THREADS_PER_CONTEXT,
                                     location->thread % THREADS_PER_CONTEXT);

@@ -208,12 +208,10 @@ bool rf_job_read(const rf_call *call, rf_job *job, rf_error *error)
     bool ok = !rf_comm_is_first(comm) || load_text(job->path, &text, error);
 
     /* Not an agreement: a stop is for the runner to report. */
-    rf_comm_broadcast(comm, 0, &ok, sizeof ok);
+    ok = rf_comm_follow_first(comm, ok, error);
     if (ok) {
         rf_comm_broadcast_buffer(comm, 0, &text);
         ok = parse(call, rf_span_of(rf_buffer_text(&text)), job, error);
-    } else {
-        rf_comm_broadcast(comm, 0, error, sizeof *error);
     }
     rf_buffer_release(&text);
     return ok;
