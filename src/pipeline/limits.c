@@ -56,5 +56,12 @@ bool rf_trace_is_within_limits(const rf_trace *trace, const char *path, rf_error
             return false;
         }
     }
+    for (size_t i = 0; i < trace->communicator_count; i++) {
+        for (size_t member = 0; member < trace->communicators[i].member_count; member++) {
+            if (!check_rank(trace->communicators[i].members[member], path, error)) {
+                return false;
+            }
+        }
+    }
     return check_names(&trace->regions, path, error);
 }

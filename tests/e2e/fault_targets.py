@@ -266,6 +266,8 @@ TARGETS = [
     Target("otf2-definitions", "traces.def", OTF2, seeds=["otf2-*/*.def"], library=LIBOTF2),
     Target("otf2-mappings", "traces/1.def", OTF2, library=LIBOTF2),
     Target("otf2-events", "traces/1.evt", OTF2, library=LIBOTF2),
+    *(Target(f"otf2-to-{to}", "traces/1.evt", OTF2, f"convert . -f --to {to} -o ../out.{to}",
+             library=LIBOTF2) for to in ("tau-trace", "chrome")),
     Target("openmdao", "prof_raw.0", OPENMDAO, seeds=["openmdao1-odd/*/prof_raw.0"]),
     Target("openmdao-names", "funcs_prof_raw.0", OPENMDAO, seeds=["openmdao1-odd/*/funcs_*"]),
     lone("iprof", "openmdao3-iprof", "iprof.0"),

@@ -4,7 +4,7 @@ import io
 import shutil
 import tarfile
 
-from fault_targets import complaint_about, run_capped
+from fault_targets import TARGETS, complaint_about, run_capped
 from support import FIXTURES, Case
 from tau_files import timer, write_rank
 
@@ -64,3 +64,9 @@ class Limits(Case):
                 shutil.copy(FIXTURES / f"openmdao1-recursion/{name}.0", self.tmp / f"{name}.{rank}")
             done = self.rankfold("show", ".", status=status, processes=2)
             self.assertEqual("ranks end at 16777215" in done.stderr, status == 1)
+
+    def test_the_ranks_in_a_communicator(self):
+        target = next(target for target in TARGETS if target.name == "otf2-definitions")
+        target.prepare(self.tmp / "run").write_bytes(target.findings()["huge-member.gz"])
+        self.assertIn("has rank 2147483647",
+                      self.messages("convert", "run", "--to", "otf2", "-o", "out"))
