@@ -46,6 +46,7 @@ CASES = [
             Peer(
                 "otf-profiler",
                 Shell("otf-profiler -i traces.otf2 --json", needs=("otf-profiler",)),
+                speedup=4,
             ),
         ),
     ),

@@ -13,6 +13,8 @@
 /* For each process. A round of this size stays in the cache. */
 enum { CELLS_PER_ROUND = 1 << 18 };
 
+enum { PREFETCH_DISTANCE = 2 }; /* in locations */
+
 typedef struct {
     const rf_comm *comm;
     const rf_profile *profile;
@@ -68,6 +70,24 @@ static void count_entries(transposer *self, size_t row_count)
     rf_comm_sum(self->comm, self->present, row_count);
     self->has_overhead = rf_comm_any(self->comm, has_overhead);
     self->width = RF_INCLUSIVE(self->profile->metrics.count + self->has_overhead);
+}
+
+/* A round takes a little from every location, which is too scattered for the processor to foresee.
+ */
+static void prefetch_location(const transposer *self, size_t location, size_t row_count)
+{
+    enum { CELLS_PER_LINE = 8, MOST_ENTRIES = 32 };
+    const rf_values *values = values_of(self, location);
+    size_t first = self->cursors[location];
+    size_t entries = RF_MIN(RF_MIN(row_count, MOST_ENTRIES), values->count - first);
+
+    for (size_t cell = 0; cell < entries * rf_values_width(values); cell += CELLS_PER_LINE) {
+        __builtin_prefetch(rf_values_cells(values, first) + cell);
+    }
+    if (entries > 0) {
+        __builtin_prefetch(values->index + first);
+        __builtin_prefetch(values->index + first + entries - 1);
+    }
 }
 
 static void post_location(transposer *self, size_t location, size_t first_row,
@@ -170,6 +190,9 @@ static void run_round(transposer *self, rf_share rows)
     rf_share own = {rows.first + bounds[process], rows.first + bounds[process + 1]};
 
     for (size_t i = 0; i < self->profile->location_count; i++) {
+        if (i + PREFETCH_DISTANCE < self->profile->location_count) {
+            prefetch_location(self, i + PREFETCH_DISTANCE, rows.end - rows.first);
+        }
         post_location(self, i, rows.first, bounds);
     }
     size_t column_length = sort_by_row(self, rf_mailbag_exchange(&self->bag), own);

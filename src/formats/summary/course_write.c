@@ -147,14 +147,12 @@ rf_table rf_findings_table(const rf_comm *comm, const rf_summary *summary)
     return table;
 }
 
-/* On the first process the whole timeline; on the others, no bins. */
-static void fill_timeline(const void *source, size_t plane, void *values)
+static void fill_timeline(const void *source, size_t plane, rf_share part, void *values)
 {
     const rf_timeline *timeline = source;
 
-    for (size_t bin = 0; bin < timeline->bin_count; bin++) {
-        ((double *)values)[bin] = rf_timeline_row(timeline, plane)[bin];
-    }
+    memcpy(values, rf_timeline_row(timeline, plane) + part.first,
+           (part.end - part.first) * sizeof(double));
 }
 
 static void write_timeline(const rf_comm *comm, rf_h5_writer *file, const rf_profile *profile)

@@ -20,8 +20,8 @@ struct rf_h5_writer {
     axis axes[MOST_AXES];
     size_t axis_count;
     rf_chunk_encoder encoder;
-    rf_buffer plane;
-    rf_buffer spilled; /* the ends of this process's chunks that later processes hold */
+    rf_buffer values;  /* of one chunk, so that they stay in the cache */
+    rf_buffer spilled; /* the end of this process's last chunk, which later processes hold */
     rf_buffer packed;
 };
 
@@ -51,7 +51,7 @@ bool rf_h5_finish(rf_h5_writer *writer, rf_error *error)
     bool ok = rf_comm_agree(writer->comm, rf_h5_file_close(&writer->file, error), error);
 
     rf_chunk_encoder_release(&writer->encoder);
-    rf_buffer_release(&writer->plane);
+    rf_buffer_release(&writer->values);
     rf_buffer_release(&writer->spilled);
     rf_buffer_release(&writer->packed);
     free(writer);
@@ -133,18 +133,27 @@ static size_t owner_of_head(const layout *shape, size_t process, size_t size)
                           first_chunk_start(shape, process) - shape->chunk_length);
 }
 
-/* Completes this process's last chunk, with what later processes hold and then with zeros. */
-static void complete_chunks(rf_h5_writer *writer, const layout *shape)
+/* Takes this process's values from position `start` to that of the next chunk. */
+static void fetch_values(rf_h5_writer *writer, const layout *shape, size_t plane, uint64_t start)
+{
+    const uint64_t *own = shape->offsets + rf_comm_process(writer->comm);
+    uint64_t end = RF_MIN((start / shape->chunk_length + 1) * shape->chunk_length, own[1]);
+
+    writer->values.length = 0;
+    shape->array->fill(shape->array->source, plane, (rf_share){start - own[0], end - own[0]},
+                       rf_buffer_extend(&writer->values, (end - start) * shape->value_bytes));
+}
+
+static void exchange_heads(rf_h5_writer *writer, const layout *shape, size_t plane)
 {
     size_t size = rf_comm_size(writer->comm);
     size_t process = rf_comm_process(writer->comm);
-    uint64_t first = shape->offsets[process];
     rf_span *outgoing = rf_allocate_zeroed(size, sizeof *outgoing);
     uint64_t *arriving = rf_allocate_zeroed(size, sizeof *arriving);
 
     if (head_bytes(shape, process) > 0) {
-        outgoing[owner_of_head(shape, process, size)] =
-            (rf_span){writer->plane.data, head_bytes(shape, process)};
+        fetch_values(writer, shape, plane, shape->offsets[process]);
+        outgoing[owner_of_head(shape, process, size)] = rf_buffer_span(&writer->values);
     }
     for (size_t later = process + 1; later < size; later++) {
         if (head_bytes(shape, later) > 0 && owner_of_head(shape, later, size) == process) {
@@ -154,11 +163,6 @@ static void complete_chunks(rf_h5_writer *writer, const layout *shape)
     rf_comm_exchange_known(writer->comm, outgoing, arriving, &writer->spilled);
     free(outgoing);
     free(arriving);
-    rf_buffer_append(&writer->plane, writer->spilled.data, writer->spilled.length);
-
-    size_t padding =
-        (first_chunk_start(shape, process + 1) - first) * shape->value_bytes - writer->plane.length;
-    memset(rf_buffer_extend(&writer->plane, padding), 0, padding);
 }
 
 /* Empties `packed`, which holds the position and length of each chunk before its bytes. */
@@ -185,18 +189,27 @@ static void store_chunks(rf_h5_writer *writer, const layout *shape, size_t plane
     writer->packed.length = 0;
 }
 
+/* The last chunk is completed with what later processes hold, and then with zeros. */
+static void complete_chunk(rf_h5_writer *writer, size_t bytes)
+{
+    if (writer->values.length < bytes) {
+        rf_buffer_append(&writer->values, writer->spilled.data, writer->spilled.length);
+        size_t padding = bytes - writer->values.length;
+
+        memset(rf_buffer_extend(&writer->values, padding), 0, padding);
+    }
+}
+
 static void encode_chunk(rf_h5_writer *writer, const layout *shape, uint64_t start)
 {
-    uint64_t first = shape->offsets[rf_comm_process(writer->comm)];
     rf_buffer *packed = &writer->packed;
 
     rf_pack_size(packed, start);
     rf_pack_size(packed, 0);
     size_t before = packed->length;
 
-    rf_chunk_encode(&writer->encoder, writer->plane.data + (start - first) * shape->value_bytes,
-                    shape->chunk_length, shape->value_bytes, shape->array->type == RF_H5_REAL,
-                    packed);
+    rf_chunk_encode(&writer->encoder, writer->values.data, shape->chunk_length, shape->value_bytes,
+                    shape->array->type == RF_H5_REAL, packed);
     size_t length = packed->length - before;
 
     memcpy(packed->data + before - sizeof length, &length, sizeof length);
@@ -212,14 +225,12 @@ static void write_plane(rf_h5_writer *writer, const layout *shape, size_t plane)
     size_t process = rf_comm_process(writer->comm);
     uint64_t end = shape->offsets[process + 1];
 
-    writer->plane.length = 0;
-    shape->array->fill(
-        shape->array->source, plane,
-        rf_buffer_extend(&writer->plane, (end - shape->offsets[process]) * shape->value_bytes));
-    complete_chunks(writer, shape);
+    exchange_heads(writer, shape, plane);
     writer->packed.length = 0;
     for (uint64_t start = first_chunk_start(shape, process); start < end;
          start += shape->chunk_length) {
+        fetch_values(writer, shape, plane, start);
+        complete_chunk(writer, shape->chunk_length * shape->value_bytes);
         encode_chunk(writer, shape, start);
         if (process == 0) {
             store_chunks(writer, shape, plane);
@@ -320,14 +331,13 @@ static hid_t write_texts(rf_h5_writer *writer, rf_h5_axis along, table_column so
     return dataset;
 }
 
-static void fill_from_table(const void *source, size_t plane, void *values)
+static void fill_from_table(const void *source, size_t plane, rf_share part, void *values)
 {
     const table_column *from = source;
-    size_t count = rf_table_row_count(from->table);
 
     (void)plane;
-    for (size_t row = 0; row < count; row++) {
-        ((rf_cell *)values)[row] = rf_table_row(from->table, row)[from->column];
+    for (size_t row = part.first; row < part.end; row++) {
+        ((rf_cell *)values)[row - part.first] = rf_table_row(from->table, row)[from->column];
     }
 }
 
@@ -368,23 +378,23 @@ static rf_h5_axis begin_axis(rf_h5_writer *writer, size_t own)
     return writer->axis_count++;
 }
 
-static void fill_positions(const void *source, size_t plane, void *values)
+static void fill_positions(const void *source, size_t plane, rf_share part, void *values)
 {
-    const uint64_t *own_offsets = source;
+    uint64_t first = *(const uint64_t *)source + part.first;
 
     (void)plane;
-    for (uint64_t position = own_offsets[0]; position < own_offsets[1]; position++) {
-        ((uint64_t *)values)[position - own_offsets[0]] = position;
+    for (size_t i = 0; i < part.end - part.first; i++) {
+        ((uint64_t *)values)[i] = first + i;
     }
 }
 
 rf_h5_axis rf_h5_add_axis(rf_h5_writer *writer, const char *name, size_t own)
 {
     rf_h5_axis added = begin_axis(writer, own);
-    const uint64_t *own_offsets = writer->axes[added].offsets + rf_comm_process(writer->comm);
+    const uint64_t *own_offset = writer->axes[added].offsets + rf_comm_process(writer->comm);
 
     writer->axes[added].scale = write_numbers(
-        writer, &(rf_h5_array){name, RF_H5_INT64, NULL, {added}, 1, fill_positions, own_offsets});
+        writer, &(rf_h5_array){name, RF_H5_INT64, NULL, {added}, 1, fill_positions, own_offset});
     rf_h5_file_make_scale(&writer->file, writer->axes[added].scale, name);
     return added;
 }

@@ -7,7 +7,7 @@
 #define RF_FORMATS_SUMMARY_H5_WRITER_H
 
 #include "model/table.h"
-#include "parallel/comm.h"
+#include "parallel/share.h"
 
 typedef struct rf_h5_writer rf_h5_writer;
 
@@ -46,8 +46,9 @@ typedef struct {
     rf_h5_axis axes[3];
     size_t axis_count;
 
-    /* Gives this process's part of one plane. NULL leaves all zeros, which take no space. */
-    void (*fill)(const void *source, size_t plane, void *values);
+    /* Gives `part` of this process's values in one plane. NULL leaves zeros, which take no space.
+     */
+    void (*fill)(const void *source, size_t plane, rf_share part, void *values);
     const void *source;
 } rf_h5_array;
 

@@ -4,6 +4,7 @@
 #include "formats/summary/course.h"
 #include "formats/summary/h5_writer.h"
 #include "formats/summary/tables.h"
+#include "formats/summary/values_write.h"
 
 #include <math.h>
 
@@ -54,36 +55,22 @@ static void write_unless_empty(const writer *self, rf_table table)
     rf_table_release(&table);
 }
 
-static rf_h5_axis add_metric_axis(const writer *self)
-{
-    const rf_metrics *metrics = &self->summary->profile.metrics;
-    rf_table names = rf_table_create("", &(rf_column){"metric", RF_COLUMN_TEXT}, 1);
-
-    for (size_t i = 0; rf_comm_is_first(self->comm) && i < metrics->count; i++) {
-        rf_table_put_text(&names, metrics->items[i].name);
-    }
-    rf_h5_axis axis = rf_h5_add_labelled_axis(self->file, &names);
-
-    rf_table_release(&names);
-    return axis;
-}
-
 typedef struct {
     const rf_statistics *statistics;
-    size_t own_rows;
     bool is_exclusive;
     size_t offset; /* in rf_spread */
 } statistic;
 
-static void fill_statistic(const void *source, size_t metric, void *values)
+static void fill_statistic(const void *source, size_t metric, rf_share part, void *values)
 {
     const statistic *wanted = source;
 
-    for (size_t row = 0; row < wanted->own_rows; row++) {
+    for (size_t row = part.first; row < part.end; row++) {
         const rf_spread *spread =
             rf_inclusive_of(wanted->statistics, row, metric) + wanted->is_exclusive;
 
-        memcpy((double *)values + row, (const char *)spread + wanted->offset, sizeof(double));
+        memcpy((double *)values + (row - part.first), (const char *)spread + wanted->offset,
+               sizeof(double));
     }
 }
 
@@ -106,13 +93,13 @@ static void write_statistics(const writer *self, rf_table table, const rf_statis
         {"max_location", offsetof(rf_spread, max_location), RF_H5_INT64},
         {"mean_all", offsetof(rf_spread, mean_all), RF_H5_REAL},
     };
-    size_t own_rows = rf_table_row_count(&table);
     rf_h5_axis rows = write_and_release(self, table);
-    rf_h5_axis metrics = add_metric_axis(self);
+    rf_h5_axis metrics =
+        rf_add_metric_axis(self->comm, self->file, &self->summary->profile.metrics);
 
     for (int is_exclusive = 0; is_exclusive <= 1; is_exclusive++) {
         for (size_t i = 0; i < RF_COUNT_OF(fields); i++) {
-            statistic source = {statistics, own_rows, is_exclusive, fields[i].offset};
+            statistic source = {statistics, is_exclusive, fields[i].offset};
             char *name =
                 rf_text_format("%s_%s", is_exclusive ? "exclusive" : "inclusive", fields[i].name);
             const char *unit = fields[i].type == RF_H5_REAL ? self->unit : NULL;
@@ -169,135 +156,6 @@ static void write_tree(const writer *self)
     rf_buffer_release(&spreads);
 }
 
-/* One column of /regions/values or /tree/values. */
-typedef struct {
-    const rf_profile *profile;
-    bool is_tree;
-    size_t cell;          /* of the first plane; each further metric's is two on */
-    uint64_t first_entry; /* of this process */
-    bool starts_file;
-} value_column;
-
-static const rf_values *values_of(const value_column *column, size_t location)
-{
-    const rf_location *found = &column->profile->locations[location];
-
-    return column->is_tree ? &found->tree : &found->flat;
-}
-
-static void fill_cells(const void *source, size_t metric, void *values)
-{
-    const value_column *column = source;
-    size_t cell = column->cell + 2 * metric;
-    double *out = values;
-
-    for (size_t i = 0; i < column->profile->location_count; i++) {
-        const rf_values *from = values_of(column, i);
-        size_t width = rf_values_width(from);
-
-        for (size_t entry = 0; entry < from->count; entry++) {
-            *out++ = cell < width ? from->cells[entry * width + cell] : 0;
-        }
-    }
-}
-
-static void fill_locations(const void *source, size_t plane, void *values)
-{
-    const value_column *column = source;
-    int32_t *out = values;
-
-    (void)plane;
-    for (size_t i = 0; i < column->profile->location_count; i++) {
-        for (size_t left = values_of(column, i)->count; left > 0; left--) {
-            *out++ = (int32_t)(column->profile->first_location + i);
-        }
-    }
-}
-
-static void fill_indices(const void *source, size_t plane, void *values)
-{
-    const value_column *column = source;
-    uint32_t *out = values;
-
-    (void)plane;
-    for (size_t i = 0; i < column->profile->location_count; i++) {
-        const rf_values *from = values_of(column, i);
-
-        for (size_t entry = 0; entry < from->count; entry++) {
-            *out++ = from->index[entry];
-        }
-    }
-}
-
-static void fill_pointers(const void *source, size_t plane, void *values)
-{
-    const value_column *column = source;
-    uint64_t end = column->first_entry;
-    uint64_t *out = values;
-
-    (void)plane;
-    if (column->starts_file) {
-        *out++ = 0;
-    }
-    for (size_t i = 0; i < column->profile->location_count; i++) {
-        end += values_of(column, i)->count;
-        *out++ = end;
-    }
-}
-
-static void write_cells(const writer *self, value_column column, const char *name, size_t cell,
-                        rf_h5_array array)
-{
-    column.cell = cell;
-    array.name = name;
-    array.type = RF_H5_REAL;
-    array.source = &column;
-    rf_h5_write_array(self->file, &array);
-}
-
-static void write_values(const writer *self, const char *group, bool is_tree)
-{
-    const rf_profile *profile = &self->summary->profile;
-    value_column column = {profile, is_tree, 0, 0, rf_comm_is_first(self->comm)};
-    size_t entries = 0;
-    bool has_overhead = false;
-
-    for (size_t i = 0; i < profile->location_count; i++) {
-        entries += values_of(&column, i)->count;
-        has_overhead |= values_of(&column, i)->has_overhead;
-    }
-    uint64_t *offsets = rf_comm_offsets(self->comm, entries);
-
-    column.first_entry = offsets[rf_comm_process(self->comm)];
-    free(offsets);
-    rf_h5_begin_group(self->file, group);
-
-    rf_h5_axis rows = rf_h5_add_axis(self->file, "row", entries);
-    rf_h5_axis metrics = add_metric_axis(self);
-    rf_h5_axis pointers =
-        rf_h5_add_axis(self->file, "ptr", profile->location_count + column.starts_file);
-    rf_h5_array numbers = {"location", RF_H5_INT32, NULL, {rows}, 1, fill_locations, &column};
-    rf_h5_array counts = {.axes = {rows}, .axis_count = 1, .fill = fill_cells};
-    rf_h5_array measured = {
-        .unit = self->unit, .axes = {metrics, rows}, .axis_count = 2, .fill = fill_cells};
-    rf_h5_array overhead = {.unit = "s", .axes = {rows}, .axis_count = 1};
-
-    overhead.fill = rf_comm_any(self->comm, has_overhead) ? fill_cells : NULL;
-    rf_h5_write_array(self->file, &numbers);
-    numbers.name = "index";
-    numbers.fill = fill_indices;
-    rf_h5_write_array(self->file, &numbers);
-    write_cells(self, column, "calls", RF_CALLS, counts);
-    write_cells(self, column, "child_calls", RF_CHILD_CALLS, counts);
-    write_cells(self, column, "inclusive", RF_INCLUSIVE(0), measured);
-    write_cells(self, column, "exclusive", RF_EXCLUSIVE(0), measured);
-    write_cells(self, column, "inclusive_overhead", RF_INCLUSIVE(profile->metrics.count), overhead);
-    write_cells(self, column, "exclusive_overhead", RF_EXCLUSIVE(profile->metrics.count), overhead);
-    rf_h5_write_array(
-        self->file,
-        &(rf_h5_array){"indptr", RF_H5_INT64, NULL, {pointers}, 1, fill_pointers, &column});
-}
-
 typedef struct {
     const rf_profile *profile;
     const uint32_t *regions;
@@ -305,16 +163,16 @@ typedef struct {
     bool is_exclusive;
 } top_regions;
 
-static void fill_top(const void *source, size_t plane, void *values)
+static void fill_top(const void *source, size_t plane, rf_share part, void *values)
 {
     const top_regions *top = source;
     size_t cell = RF_INCLUSIVE(plane / top->region_count) + top->is_exclusive;
     uint32_t region = top->regions[plane % top->region_count];
 
-    for (size_t i = 0; i < top->profile->location_count; i++) {
+    for (size_t i = part.first; i < part.end; i++) {
         const double *cells = rf_values_find(&top->profile->locations[i].flat, region);
 
-        ((double *)values)[i] = cells ? cells[cell] : NAN;
+        ((double *)values)[i - part.first] = cells ? cells[cell] : NAN;
     }
 }
 
@@ -333,7 +191,7 @@ static void write_top_regions(const writer *self)
     rf_h5_begin_group(self->file, "regions/top");
     rf_h5_array array = {"inclusive", RF_H5_REAL, self->unit, {0}, 3, fill_top, &top};
 
-    array.axes[0] = add_metric_axis(self);
+    array.axes[0] = rf_add_metric_axis(self->comm, self->file, &self->summary->profile.metrics);
     array.axes[1] = rf_h5_add_labelled_axis(self->file, &labels);
     array.axes[2] = rf_h5_add_axis(self->file, "location", profile->location_count);
     rf_h5_write_array(self->file, &array);
@@ -364,10 +222,10 @@ bool rf_summary_write(const rf_context *context, const rf_summary *summary, cons
     write_and_release(&self, rf_metrics_table(comm, summary));
     write_and_release(&self, rf_locations_table(comm, summary));
     write_regions(&self);
-    write_values(&self, "regions/values", false);
+    rf_write_values(comm, self.file, &summary->profile, false, self.unit);
     write_top_regions(&self);
     write_tree(&self);
-    write_values(&self, "tree/values", true);
+    rf_write_values(comm, self.file, &summary->profile, true, self.unit);
     write_and_release(&self, rf_clusters_table(comm, summary));
     write_and_release(&self, rf_features_table(comm, summary));
     if (summary->profile.has_messages) {

@@ -174,26 +174,33 @@ typedef struct {
     size_t statistic;
 } array_source;
 
-static void fill_unknown(const batch *self, double *values)
+static void fill_unknown(rf_share part, double *values)
 {
-    for (size_t i = 0; i < self->regions.count; i++) {
+    for (size_t i = 0; i < part.end - part.first; i++) {
         values[i] = NAN;
     }
 }
 
-static void fill_calls(const void *source, size_t plane, void *values)
+static void place(rf_share part, uint32_t region, double value, double *values)
+{
+    if (region >= part.first && region < part.end) {
+        values[region - part.first] = value;
+    }
+}
+
+static void fill_calls(const void *source, size_t plane, rf_share part, void *values)
 {
     const batch *self = source;
     const indexed_run *run = &self->runs[plane];
 
-    fill_unknown(self, values);
+    fill_unknown(part, values);
     for (size_t i = 0; i < rf_table_row_count(&run->digest.regions); i++) {
-        ((double *)values)[run->regions[i]] =
-            rf_table_row(&run->digest.regions, i)[RF_DIGEST_CALLS].real;
+        place(part, run->regions[i], rf_table_row(&run->digest.regions, i)[RF_DIGEST_CALLS].real,
+              values);
     }
 }
 
-static void fill_statistic(const void *source, size_t plane, void *values)
+static void fill_statistic(const void *source, size_t plane, rf_share part, void *values)
 {
     const array_source *from = source;
     const batch *self = from->batch;
@@ -202,7 +209,7 @@ static void fill_statistic(const void *source, size_t plane, void *values)
     size_t metric_count = rf_table_row_count(&run->digest.metrics);
     size_t region_count = rf_table_row_count(&run->digest.regions);
 
-    fill_unknown(self, values);
+    fill_unknown(part, values);
     for (size_t metric = 0; metric < metric_count; metric++) {
         const char *name = rf_table_row(&run->digest.metrics, metric)[RF_DIGEST_NAME].text;
         const rf_cell *cells =
@@ -212,7 +219,7 @@ static void fill_statistic(const void *source, size_t plane, void *values)
             continue;
         }
         for (size_t i = 0; i < region_count; i++) {
-            ((double *)values)[run->regions[i]] = cells[i].real;
+            place(part, run->regions[i], cells[i].real, values);
         }
     }
 }
