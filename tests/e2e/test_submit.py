@@ -34,12 +34,21 @@ class Submit(JobCase):
         self.assertEqual((size["ntasks"], size["time"]), ("1", "00:11:00"))
         self.sparse_run("runs/large", 100)
         size = self.directives()
-        # 30 GB of values, at most 1 GB for each task, and twice that asked for.
+        # 30 GB of values and 15 kB a file, at most 1 GB for each task, and twice that asked for.
+        # Ten times 200 s of shared work and 10 s of the first task's, and 10 minutes.
         self.assertEqual((size["ntasks"], size["mem-per-cpu"], size["time"]),
-                         ("31", "3000M", "00:12:00"))
+                         ("31", "3000M", "00:13:00"))
         size = self.directives("--tasks", 2)
-        self.assertEqual((size["mem-per-cpu"], size["time"]), ("31000M", "00:27:00"))
+        self.assertEqual((size["mem-per-cpu"], size["time"]), ("31002M", "00:29:00"))
         self.assertFalse(self.out.exists())
+
+    def test_many_small_files_need_memory_too(self):
+        self.write_job()
+        run = self.tmp / "runs/many"
+        run.mkdir(parents=True)
+        for rank in range(1000):
+            (run / f"tautrace.{rank}.0.0.trc").touch()
+        self.assertEqual(self.directives()["mem-per-cpu"], "1030M")
 
     def test_runs_that_do_not_exist_yet_are_sized_by_example_or_by_flags(self):
         self.write_job()

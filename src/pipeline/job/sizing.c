@@ -10,17 +10,36 @@
 #define MEMORY_A_PROCESS_SHOULD_HOLD 1e9
 #define USUAL_COMPRESSION 5
 
-rf_demand rf_estimate_demand(const char *format, double bytes, size_t file_count)
+/* The costs of a file, whatever its size. */
+#define SECONDS_FOR_A_FILE 60e-6
+#define SERIAL_SECONDS_FOR_A_FILE 15e-6
+#define MEMORY_FOR_A_FILE 15e3
+
+typedef struct {
+    double bytes_a_second;
+    double serial_seconds_a_byte; /* the first process alone writes the summary */
+    double memory_a_byte;
+} rates;
+
+/* Traces are streamed, and their summary does not grow with their length. */
+static rates rates_of(const char *format)
 {
-    bool is_tau_trace = strcmp(format, "tau-trace") == 0;
-    bool is_otf2 = strcmp(format, "otf2") == 0;
-    double bytes_a_second = is_tau_trace ? 2e9 : is_otf2 ? 0.3e9 : 0.5e9;
-    /* Traces are streamed. */
-    double memory = is_tau_trace || is_otf2 ? 0 : 0.3 * bytes;
+    if (strcmp(format, "tau-trace") == 0) {
+        return (rates){1e9, 0, 0};
+    }
+    return strcmp(format, "otf2") == 0 ? (rates){0.2e9, 0, 0} : (rates){0.5e9, 1 / 10e9, 0.3};
+}
+
+static rf_demand estimate_demand(const char *format, double bytes, size_t file_count)
+{
+    rates rate = rates_of(format);
+    double files = (double)file_count;
+    double memory = bytes * rate.memory_a_byte + files * MEMORY_FOR_A_FILE;
 
     return (rf_demand){
         .bytes = bytes,
-        .seconds = SECONDS_FOR_ANY_STEP + bytes / bytes_a_second,
+        .seconds = SECONDS_FOR_ANY_STEP + bytes / rate.bytes_a_second + files * SECONDS_FOR_A_FILE,
+        .serial_seconds = bytes * rate.serial_seconds_a_byte + files * SERIAL_SECONDS_FOR_A_FILE,
         .memory = memory,
         .least_processes = 1 + (size_t)(memory / MEMORY_A_PROCESS_SHOULD_HOLD),
         .most_processes = RF_MAX(file_count, 1 + (size_t)(bytes / MEGABYTE)),
@@ -34,12 +53,14 @@ rf_size rf_size_job(const rf_demand *runs, size_t run_count, size_t steps, size_
     enum { SPARE_MEGABYTES = 1000 };
     double total = 0;
     double longest = 0;
+    double serial = 0;
     double memory = 0;
     size_t least = 1;
 
     for (size_t i = 0; i < run_count; i++) {
         total += runs[i].seconds;
         longest = RF_MAX(longest, runs[i].seconds);
+        serial = RF_MAX(serial, runs[i].serial_seconds);
         memory = RF_MAX(memory, runs[i].memory);
         least = RF_MAX(least, runs[i].least_processes);
     }
@@ -49,11 +70,12 @@ rf_size rf_size_job(const rf_demand *runs, size_t run_count, size_t steps, size_
         tasks = RF_MAX(least, RF_MIN(MOST_TASKS, (size_t)ceil(seconds / SECONDS_AIMED_AT)));
     }
     double share = RF_MAX(memory / (double)tasks, RF_MIN(memory, MEMORY_A_PROCESS_SHOULD_HOLD));
+    double elapsed = seconds / (double)tasks + (double)steps * serial;
 
     return (rf_size){
         .tasks = tasks,
         .megabytes = SPARE_MEGABYTES + (size_t)ceil(2 * share / MEGABYTE),
-        .minutes = SPARE_MINUTES + (size_t)ceil(SLOWDOWN * seconds / (double)tasks / 60),
+        .minutes = SPARE_MINUTES + (size_t)ceil(SLOWDOWN * elapsed / 60),
     };
 }
 
@@ -71,7 +93,7 @@ bool rf_measure_demand(rf_input_request input, rf_demand *demand, rf_error *erro
     if (rf_archive_has_name(input.paths[0])) {
         double packed = (double)rf_footprint_of(input.paths[0], NULL).bytes;
 
-        *demand = rf_estimate_demand("", USUAL_COMPRESSION * packed, 1);
+        *demand = estimate_demand("", USUAL_COMPRESSION * packed, 1);
         return true;
     }
     rf_comm *alone = rf_comm_create_single();
@@ -83,8 +105,8 @@ bool rf_measure_demand(rf_input_request input, rf_demand *demand, rf_error *erro
     for (size_t i = 0; ok && i < chosen->count; i++) {
         bytes += bytes_behind(&chosen->items[i]);
     }
-    *demand = ok ? rf_estimate_demand(chosen->items->format->name, (double)bytes, chosen->count)
-                 : rf_estimate_demand("", 0, 0);
+    *demand = ok ? estimate_demand(chosen->items->format->name, (double)bytes, chosen->count)
+                 : estimate_demand("", 0, 0);
     rf_discovery_release(&discovery);
     rf_comm_destroy(alone);
     return ok;

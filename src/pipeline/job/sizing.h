@@ -7,13 +7,12 @@
 /* Of one step on one run. */
 typedef struct {
     double bytes;
-    double seconds; /* on one process */
-    double memory;  /* in bytes, which the processes share */
+    double seconds;        /* on one process */
+    double serial_seconds; /* further ones, which more processes do not shorten */
+    double memory;         /* in bytes, which the processes share */
     size_t least_processes;
     size_t most_processes;
 } rf_demand;
-
-rf_demand rf_estimate_demand(const char *format, double bytes, size_t file_count);
 
 /* Looks at a run's files, without communicating. On failure, gives the demand of an empty run. */
 bool rf_measure_demand(rf_input_request input, rf_demand *demand, rf_error *error);
