@@ -62,5 +62,9 @@ git clone --quiet "file://$source_directory" "$scratch/clone"
     -DRANKFOLD_WITH_OTF2=OFF -DRANKFOLD_WITH_LIBDEFLATE=OFF >/dev/null
 cmake --install "$scratch/clone/build" --prefix "$scratch/prefix" >/dev/null
 rm -rf "$scratch/clone"
+(
+    eval "$(modulecmd bash load "$scratch"/prefix/share/modulefiles/rankfold/*)"
+    [[ $(command -v rankfold) == "$scratch/prefix/bin/rankfold" ]]
+)
 try_installation "$scratch/prefix" env UCX_TLS=self,sm mpirun.mpich -launcher fork -hosts localhost
 { "$scratch/prefix/bin/rankfold" show tests/fixtures/otf2-eztrace-waits 2>&1 || true; } | grep "built without OTF2"
