@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/memory.h"
+#include "base/terminal.h"
 
 #include <iconv.h>
 #include <zlib.h>
@@ -102,7 +103,7 @@ static bool convert_utf16(rf_content *content, const char *path, rf_error *error
     iconv_close(converter);
     *out = '\0';
     free(content->storage);
-    *content = (rf_content){rf_span_between(converted, out), content->is_cut || in_left > 0,
+    *content = (rf_content){rf_span_between(converted, out), content->is_cut || in_left > 0, true,
                             converted, capacity};
     return true;
 }
@@ -117,10 +118,18 @@ bool rf_content_load_text_start(rf_content *content, const char *path, size_t mo
     if (!rf_content_load_start(content, path, most, error)) {
         return false;
     }
-    if (rf_span_starts_with(content->bytes, "\xFF\xFE") ||
-        rf_span_starts_with(content->bytes, "\xFE\xFF")) {
-        return convert_utf16(content, path, error);
+    content->was_utf16 = rf_span_starts_with(content->bytes, "\xFF\xFE") ||
+                         rf_span_starts_with(content->bytes, "\xFE\xFF");
+    if (content->was_utf16 && !convert_utf16(content, path, error)) {
+        return false;
     }
+    content->bytes.length = rf_clean_text(content->storage, content->bytes.length);
+    content->storage[content->bytes.length] = '\0';
     rf_span_skip(&content->bytes, "\xEF\xBB\xBF");
     return true;
+}
+
+size_t rf_clean_text(char *text, size_t length)
+{
+    return rf_drop_escapes(text, length);
 }

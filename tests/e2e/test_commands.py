@@ -78,7 +78,7 @@ class Show(Case):
         self.assertEqual(rows["Message size received in wait"]["mean"], 4096)
 
     def test_names_stay_text_in_every_style(self):
-        names = ["=1+1", 'a,"b"', "\x1b[2J", "tab\there", "@x"]
+        names = ["=1+1", 'a,"b"', "\x9b2J", "tab\there", "@x"]
         run = write_flat_run(self.tmp / "run", [dict(zip(names, [5, 4, 3, 2, 1]))])
         self.assertEqual([row["name"] for row in self.show(run)], names)
         for style, delimiter, tab in [("csv", ",", "tab\there"), ("tsv", "\t", "tab\\there")]:
@@ -87,7 +87,7 @@ class Show(Case):
             self.assertEqual(
                 [row["name"] for row in rows], ["'=1+1", names[1], names[2], tab, "'@x"]
             )
-        self.assertNotIn("\x1b", self.rankfold("show", run).stdout)
+        self.assertNotIn("\x9b", self.rankfold("show", run).stdout)
 
     def test_every_view_is_the_same_from_a_summary(self):
         summary = self.summarize(DEMO)

@@ -110,7 +110,7 @@ class Findings(WaitCase):
 
     def test_names_cannot_drive_the_terminal(self):
         run = write_flat_run(self.tmp / "run",
-                             bulk_synchronous([{"a\x1b[2Jb": seconds} for seconds in (1, 1, 3)]))
+                             bulk_synchronous([{"a\x9b2Jb": seconds} for seconds in (1, 1, 3)]))
         screen = self.rankfold("show", run).stdout
         self.assertIn("Rank 2 spends 3.0 times", screen)
-        self.assertNotIn("\x1b", screen)
+        self.assertNotIn("\x9b", screen)

@@ -417,9 +417,12 @@ static bool ending_matches(const char *path, bool (*test)(rf_span text))
     }
     size_t length = RF_MIN(file.bytes, ENDING_BYTES);
     bool matches = rf_file_read(&file, file.bytes - length, rf_buffer_extend(&ending, length),
-                                length, &ignored) &&
-                   rf_messy_text_matches((rf_span){rf_buffer_text(&ending), length}, test);
+                                length, &ignored);
 
+    if (matches) {
+        ending.length = rf_clean_text(ending.data, length);
+        matches = rf_messy_text_matches((rf_span){rf_buffer_text(&ending), ending.length}, test);
+    }
     rf_file_close(&file);
     rf_buffer_release(&ending);
     return matches;

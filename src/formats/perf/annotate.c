@@ -306,29 +306,11 @@ static void take_body_line(parser *self, rf_span line)
     }
 }
 
-/* perf colours a listing that it prints to a terminal, where a job's launcher may be listening. */
-static rf_span without_colours(rf_span line, rf_buffer *plain)
-{
-    const char *start;
-    const char *end;
-
-    plain->length = 0;
-    while ((start = rf_span_find(line, "\x1B[")) &&
-           (end = rf_span_find(rf_span_between(start, rf_span_end(line)), "m"))) {
-        rf_buffer_append(plain, line.start, (size_t)(start - line.start));
-        line = rf_span_between(end + 1, rf_span_end(line));
-    }
-    rf_buffer_append(plain, line.start, line.length);
-    return rf_buffer_span(plain);
-}
-
 void rf_parse_perf_listing(rf_lines *lines, rf_sample_tally *tally)
 {
     parser self = {lines, tally};
-    rf_buffer plain = {0};
 
     for (rf_span line; rf_lines_next(lines, &line);) {
-        line = without_colours(line, &plain);
         const char *mark = rf_span_find(line, TITLE);
 
         if (mark) {
@@ -340,7 +322,6 @@ void rf_parse_perf_listing(rf_lines *lines, rf_sample_tally *tally)
     }
     close_symbol(&self);
     rf_strings_release(&self.places);
-    rf_buffer_release(&plain);
     free(self.sources);
     free(self.instructions);
 }

@@ -68,14 +68,12 @@ static bool is_compressed(const char *path)
 
 static reading choose_reading(collector *self, const char *path, rf_error *error)
 {
-    if (!rf_content_load_start(&self->start, path, RF_SNIFF_BYTES, error)) {
+    if (!rf_content_load_text_start(&self->start, path, RF_SNIFF_BYTES, error)) {
         return READ_NOTHING;
     }
     rf_span start = self->start.bytes;
-    bool is_utf16 =
-        rf_span_starts_with(start, "\xFF\xFE") || rf_span_starts_with(start, "\xFE\xFF");
 
-    if (is_utf16 || rf_has_rank_labels(start)) {
+    if (self->start.was_utf16 || rf_has_rank_labels(start)) {
         return READ_WHOLE;
     }
     return self->choose(start)->takes_pieces && !is_compressed(path) ? READ_IN_PIECES

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/limits.h"
 #include "base/stop.h"
+#include "base/terminal.h"
 #include "parallel/share.h"
 
 #include <zlib.h>
@@ -52,6 +53,8 @@ static bool read_more(rf_lines *lines)
     if (got > 0) {
         turn_lone_returns(lines->window.data + kept - (kept > 0),
                           lines->window.data + lines->rest.length - 1);
+        lines->has_escapes =
+            lines->has_escapes || memchr(lines->window.data + kept, RF_ESCAPE, (size_t)got) != NULL;
     }
     return got > 0;
 }
@@ -128,12 +131,16 @@ bool rf_lines_next(rf_lines *lines, rf_span *line)
         return false;
     }
     *line = (rf_span){lines->rest.start, taken};
+    lines->lacks_newline = !newline && line->start[taken - 1] != '\r';
+    if (lines->has_escapes) {
+        line->length =
+            rf_drop_escapes(lines->window.data + (line->start - lines->window.data), taken);
+    }
     while (line->length > 0 && rf_is_blank(line->start[line->length - 1])) {
         line->length--;
     }
     lines->offset = lines->rest_offset;
     lines->number++;
-    lines->lacks_newline = !newline && line->start[taken - 1] != '\r';
     lines->rest_offset += taken;
     lines->rest = (rf_span){lines->rest.start + taken, lines->rest.length - taken};
     return true;

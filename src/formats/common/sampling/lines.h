@@ -21,13 +21,14 @@ typedef struct {
     struct gzFile_s *stream;
     uint64_t most_bytes;
     rf_buffer window;
+    bool has_escapes; /* in what has been read of the file */
     rf_span rest;
     uint64_t rest_offset;
 } rf_lines;
 
 rf_lines rf_lines_of(rf_span text);
 
-/* Skips a byte-order mark. Release `lines` even on failure. */
+/* Skips a byte-order mark, and colour codes. Release `lines` even on failure. */
 bool rf_lines_open(rf_lines *lines, const char *path, rf_error *error);
 
 /* Right after opening a file that is not gzip: goes to the first line that starts in that piece. */
