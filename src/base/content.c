@@ -129,7 +129,20 @@ bool rf_content_load_text_start(rf_content *content, const char *path, size_t mo
     return true;
 }
 
+/* Where lines end in LF, a carriage return may be part of a name. Editors add a last LF. */
+static bool has_only_returns(const char *text, size_t length)
+{
+    return length > 0 && !memchr(text, '\n', length - 1);
+}
+
 size_t rf_clean_text(char *text, size_t length)
 {
+    if (has_only_returns(text, length)) {
+        for (size_t i = 0; i < length; i++) {
+            if (text[i] == '\r') {
+                text[i] = '\n';
+            }
+        }
+    }
     return rf_drop_escapes(text, length);
 }

@@ -25,7 +25,8 @@ bool rf_content_load_text(rf_content *content, const char *path, rf_error *error
 bool rf_content_load_text_start(rf_content *content, const char *path, size_t most,
                                 rf_error *error);
 
-/* Drops a terminal's colour codes. Returns the new length. */
+/* Drops a terminal's colour codes, and turns CR into LF if all lines end in it. Returns the new
+ * length. */
 size_t rf_clean_text(char *text, size_t length);
 
 #endif

@@ -1,5 +1,8 @@
 """Text as it comes out of terminals and jobs gives the same values as the clean file."""
-from counter_support import CounterCase, values
+import csv
+import io
+
+from counter_support import CounterCase, of_program, values
 from support import FIXTURES
 
 PERF = FIXTURES / "perf-script-mpi4/perf.0.txt"
@@ -40,3 +43,20 @@ class Logs(CounterCase):
         self.assert_changes_nothing(coloured, TEXTS)
         self.assert_changes_nothing(coloured, [PERF], processes=3)
         self.assert_changes_nothing(lambda text: coloured(labelled(text)), [PERF, STAT])
+
+    def test_lines_that_end_in_a_carriage_return(self):
+        self.assert_changes_nothing(lambda text: text.replace(b"\n", b"\r"), TEXTS)
+        self.assert_changes_nothing(lambda text: labelled(text).replace(b"\n", b"\r"), [PERF])
+
+    def test_perf_stat_with_every_field_in_quotes(self):
+        def quoted(text):
+            out = io.StringIO()
+            csv.writer(out, quoting=csv.QUOTE_ALL).writerows(csv.reader(text.decode().splitlines()))
+            return out.getvalue()
+
+        self.assert_changes_nothing(quoted, [STAT, STAT.with_name("interval.csv"),
+                                             STAT.with_name("repeat3.csv")])
+        path = self.write("a.csv", '"108,25","msec","task-clock","108250077","100,00","",""\n'
+                                   '"7","","cpu/event=1,umask=2/","108250077","100,00","",""\n')
+        self.assertEqual(of_program(self.summarize(path)),
+                         {"task-clock": 0.10825, "cpu/event=1,umask=2/": 7})

@@ -103,6 +103,23 @@ static bool parse_fields(const field_list *fields, size_t end, rf_stat_line *lin
     return false;
 }
 
+/* A spreadsheet may have put the field in quotes, which may also hold the separator. */
+static bool next_field(rf_span *rest, const char *separator, rf_span *field)
+{
+    rf_span inside = *rest;
+    const char *closing =
+        rest->start && rf_span_skip(&inside, "\"") ? rf_span_find(inside, "\"") : NULL;
+
+    if (!closing) {
+        return rf_span_next_field(rest, separator, field);
+    }
+    rf_span behind;
+
+    *rest = rf_span_between(closing + 1, rf_span_end(inside));
+    *field = rf_span_between(inside.start, closing);
+    return rf_span_next_field(rest, separator, &behind) && rf_span_trim(behind).length == 0;
+}
+
 bool rf_parse_stat_csv(rf_span text, rf_stat_line *line)
 {
     static const char *const separators[] = {";", "\t", "|", ",", " "};
@@ -112,7 +129,7 @@ bool rf_parse_stat_csv(rf_span text, rf_stat_line *line)
         rf_span rest = text;
 
         for (rf_span field;
-             fields.count < MOST_FIELDS && rf_span_next_field(&rest, separators[i], &field);) {
+             fields.count < MOST_FIELDS && next_field(&rest, separators[i], &field);) {
             fields.items[fields.count++] = rf_span_trim(field);
         }
         size_t end = find_running_time(&fields, *separators[i] == ',');

@@ -215,7 +215,7 @@ static bool is_broken_count(const reader *self, rf_span text, bool is_unfinished
     bool is_perfs = self->current.has_heading || (is_unfinished && self->current.places.count > 0);
 
     return self->table == NO_TABLE && is_perfs &&
-           (rf_is_digit(text.start[0]) || text.start[0] == '{') &&
+           (rf_is_digit(text.start[text.start[0] == '"']) || text.start[0] == '{') &&
            strcspn(text.start, ",;{") < text.length;
 }
 
