@@ -19,7 +19,7 @@ static const rf_option convert_options[] = {
 
 static const rf_option cut_options[] = {
     {"ranks", "RANKS", "keep only these, as in 0-3,64; 'representatives' keeps one of a cluster"},
-    {"time", "START:END", "keep only this window, as in 1.5s:2s; either side may be empty"},
+    {"time", "START:END", "keep only this window, as in 0.5s:1s; either side may be empty"},
     {"min-duration", "TIME", "leave out calls shorter than this, as in 100us"},
     {"include", "PATTERN", "keep only calls of these regions, as in 'MPI_*'; may be repeated",
      .may_repeat = true},
@@ -92,7 +92,7 @@ static bool parse_window(const char *text, settings *parsed, rf_error *error)
         (colon > text && !rf_parse_seconds(rf_span_between(text, colon), &window->start)) ||
         (colon[1] && !rf_parse_seconds(rf_span_of(colon + 1), &window->end))) {
         return rf_fail_usage(
-            error, "--time cannot be '%s'; give two times with units, as in 1.5s:2s", text);
+            error, "--time cannot be '%s'; give two times with units, as in 0.5s:1s", text);
     }
     return window->start < window->end ||
            rf_fail_usage(error, "--time cannot be '%s'; its end must be after its start", text);
@@ -241,7 +241,7 @@ const rf_command rf_command_convert = {
         "trace fit a viewer. An account of the events says what was cut, mended or lost.\n",
     .examples = "mpirun -n 64 rankfold convert run/ --to otf2 -o run-otf2\n"
                 "rankfold convert run/ --to perfetto --ranks representatives -o run.pftrace\n"
-                "rankfold convert run/ --to chrome --time 1.5s:2s --min-duration 10us -o run.json\n"
+                "rankfold convert run/ --to chrome --time 0.5s:1s --min-duration 10us -o run.json\n"
                 "rankfold convert run/ --to summary --ranks 0-3,64 -o part.h5\n",
     .print_more_help = print_formats,
     .option_groups = (const rf_option *const[]){convert_options, cut_options, rf_output_options,
