@@ -4,6 +4,7 @@
 #include "report/caveats.h"
 #include "report/headline.h"
 #include "report/render.h"
+#include "report/views/region_views.h"
 
 static const rf_option show_options[] = {
     {"view", "VIEW", "the table to print, from those below"},
@@ -49,7 +50,9 @@ static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *err
 static bool check(const rf_arguments *arguments, rf_error *error)
 {
     settings parsed;
-    bool ok = parse(arguments, &parsed, error);
+    bool ok = parse(arguments, &parsed, error) &&
+              rf_view_check(parsed.view ? parsed.view : &rf_view_flat,
+                            rf_argument(arguments, "sort"), parsed.top, error);
 
     rf_ranges_release(&parsed.ranks);
     return ok;

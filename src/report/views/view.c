@@ -79,6 +79,13 @@ static bool sort_and_cut(const rf_view *view, const rf_view_request *request, rf
     return true;
 }
 
+static bool arrange(const rf_view *view, const rf_view_request *request, rf_table *table,
+                    rf_error *error)
+{
+    return view->arrange ? view->arrange(request, table, error)
+                         : sort_and_cut(view, request, table, error);
+}
+
 bool rf_view_make(const rf_view *view, const rf_view_request *request, rf_table *table,
                   rf_error *error)
 {
@@ -95,11 +102,26 @@ bool rf_view_make(const rf_view *view, const rf_view_request *request, rf_table 
         rf_gather_table(request->comm, table);
     }
     if (is_first) {
-        ok = view->arrange ? view->arrange(request, table, error)
-                           : sort_and_cut(view, request, table, error);
+        ok = arrange(view, request, table, error);
         if (request->is_for_people && view->columns_for_people) {
             rf_table_keep_columns(table, view->columns_for_people);
         }
     }
     return rf_comm_agree(request->comm, ok, error);
+}
+
+bool rf_view_check(const rf_view *view, const char *sort, rf_top top, rf_error *error)
+{
+    rf_comm *alone = rf_comm_create_single();
+    rf_summary empty = {0};
+    rf_view_request request = {.comm = alone, .summary = &empty, .sort = sort, .top = top};
+
+    rf_metrics_add_time(&empty.profile.metrics);
+    rf_table table = view->build(&request);
+    bool ok = arrange(view, &request, &table, error);
+
+    rf_table_release(&table);
+    rf_summary_release(&empty);
+    rf_comm_destroy(alone);
+    return ok;
 }

@@ -44,4 +44,8 @@ const rf_view *rf_view_find(const char *name, rf_error *error);
 bool rf_view_make(const rf_view *view, const rf_view_request *request, rf_table *table,
                   rf_error *error);
 
+/* Whether the view can be sorted and cut like this. It tries an empty run, which has all columns.
+ */
+bool rf_view_check(const rf_view *view, const char *sort, rf_top top, rf_error *error);
+
 #endif
