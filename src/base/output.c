@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -71,6 +72,36 @@ static char *create_temporary(const rf_output *output, rf_error *error)
             return NULL;
         }
     }
+}
+
+static const char *find_packed_ending(rf_span name)
+{
+    static const char *const endings[] = {".tar.gz", ".tgz", ".tar", ".gz",  ".gzip",
+                                          ".bz2",    ".tbz", ".xz",  ".txz", ".zst",
+                                          ".lz4",    ".zip", ".7z",  NULL};
+
+    for (const char *const *ending = endings; *ending; ending++) {
+        size_t length = strlen(*ending);
+
+        if (name.length > length && strncasecmp(rf_span_end(name) - length, *ending, length) == 0) {
+            return *ending;
+        }
+    }
+    return NULL;
+}
+
+bool rf_output_check_name(const char *path, bool may_be_gzip, rf_error *error)
+{
+    const char *ending = find_packed_ending(rf_span_of(path));
+
+    if (!ending || (may_be_gzip && strcmp(ending, ".gz") == 0 &&
+                    rf_span_ends_with(rf_span_of(path), ending))) {
+        return true;
+    }
+    return rf_fail_usage(error,
+                         "%s: this output would not be a %s file; name it %.*s, and pack it "
+                         "afterwards",
+                         path, ending, (int)(strlen(path) - strlen(ending)), path);
 }
 
 bool rf_output_begin(rf_output *output, const char *path, rf_output_kind kind, bool may_replace,

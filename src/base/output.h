@@ -20,6 +20,9 @@ typedef struct {
     bool may_replace;
 } rf_output;
 
+/* Refuses a name that promises a compression or an archive, except NAME.gz if `may_be_gzip`. */
+bool rf_output_check_name(const char *path, bool may_be_gzip, rf_error *error);
+
 /* Creates the empty temporary, so that an unwritable place is found before any long work. */
 bool rf_output_begin(rf_output *output, const char *path, rf_output_kind kind, bool may_replace,
                      rf_error *error);

@@ -177,6 +177,7 @@ static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *err
            rf_parse_analysis(arguments, &request->analysis, error) &&
            rf_parse_clocks(arguments, RF_CLOCKS_KEEP, &request->analysis.waits.clocks, error) &&
            rf_parse_output(arguments, &request->output, error) &&
+           rf_output_check_name(request->output.path, parsed->format->writes_gzip, error) &&
            parse_metric(arguments, parsed, error) && parse_ranks(arguments, parsed, error) &&
            (!window || parse_window(window, parsed, error)) &&
            parse_filter(arguments, &request->cuts.calls, error) &&
@@ -248,6 +249,7 @@ const rf_command rf_command_convert = {
                                                 rf_removal_options, rf_input_options,
                                                 rf_analysis_options, rf_clock_options, NULL},
     .least_operands = 1,
+    .may_write_gzip = true,
     .check = check,
     .run = run,
 };

@@ -85,6 +85,7 @@ typedef struct rf_format {
     rf_output_kind output_kind;
     bool (*write_profile)(const rf_context *context, const rf_summary *summary, const char *path,
                           rf_error *error);
+    bool writes_gzip;        /* always, or if the name ends in .gz */
     bool favours_one_metric; /* the summary's `shown_metric` */
 
     /*

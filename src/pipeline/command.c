@@ -1,6 +1,7 @@
 #include "pipeline/command.h"
 
 #include "base/memory.h"
+#include "base/output.h"
 #include "base/words.h"
 
 static const rf_option help_option = {"help", NULL, "show this help", 'h'};
@@ -137,6 +138,21 @@ static bool parse_words(rf_arguments *arguments, const rf_command *command,
     return true;
 }
 
+static bool check_output_names(const rf_arguments *arguments, const rf_command *command,
+                               rf_error *error)
+{
+    for (size_t i = 0; i < arguments->options.count; i++) {
+        rf_setting given = arguments->options.items[i];
+        const rf_option *option = rf_command_find_option(command, given.key, error);
+
+        if (option && option->role == RF_VALUE_OUTPUT_PATH &&
+            !rf_output_check_name(given.value, command->may_write_gzip, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool rf_arguments_parse(rf_arguments *arguments, const rf_command *command,
                         const char *const *words, size_t word_count, rf_error *error)
 {
@@ -160,7 +176,8 @@ bool rf_arguments_parse(rf_arguments *arguments, const rf_command *command,
         return rf_fail_usage(error, "usage: rankfold %s %s; see 'rankfold %s --help'",
                              command->name, command->operands, command->name);
     }
-    return !command->check || command->check(arguments, error);
+    return (!command->check || command->check(arguments, error)) &&
+           check_output_names(arguments, command, error);
 }
 
 void rf_arguments_release(rf_arguments *arguments)

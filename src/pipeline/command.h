@@ -56,6 +56,7 @@ struct rf_command {
     const char *separator;         /* an operand that is no input; may be NULL */
     bool takes_operands_literally; /* the tags of the store are not replaced by files */
     bool never_starts_mpi;         /* each launched task runs it alone */
+    bool may_write_gzip;           /* its check tells whether the output may be NAME.gz */
     bool is_no_step;               /* a job file cannot use it */
 
     /* May be NULL. The file that it writes beside `output`, which the caller frees, or NULL. */

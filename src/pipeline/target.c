@@ -124,6 +124,7 @@ bool rf_target_begin_format(const rf_comm *comm, rf_output_request request, cons
                          request.path && rf_path_is_directory(request.path);
     bool ok = !would_replace || check_is_earlier_output(format, request.path, error);
 
+    ok = ok && (!request.path || rf_output_check_name(request.path, format->writes_gzip, error));
     *target = (rf_target){0};
     return rf_comm_agree(comm, ok, error) &&
            rf_target_begin(comm, request, format->output_kind, inputs, target, error);

@@ -104,5 +104,6 @@ class Archives(Case):
                       self.rankfold("info", "junk.tgz", status=1).stderr)
 
     def test_the_archive_is_not_overwritten(self):
-        done = self.rankfold("summarize", self.pack(RUN), "-o", "run.tgz", "--force", status=1)
+        (self.tmp / self.pack(RUN)).rename(self.tmp / "packed")
+        done = self.rankfold("summarize", "packed", "-o", "packed", "--force", status=1)
         self.assertIn("would destroy the input", done.stderr)

@@ -23,5 +23,6 @@ const rf_format rf_format_ppk = {
     .claim_content = claim_content,
     .read_profile = rf_ppk_read,
     .output_kind = RF_OUTPUT_FILE,
+    .writes_gzip = true,
     .write_profile = rf_ppk_write,
 };

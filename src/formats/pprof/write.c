@@ -224,6 +224,7 @@ const rf_format rf_format_pprof = {
     .description = "a gzipped profile for Go's pprof",
     .usual_name = "*.pb.gz",
     .output_kind = RF_OUTPUT_FILE,
+    .writes_gzip = true,
     .write_profile = write_profile,
     .favours_one_metric = true,
 };

@@ -36,5 +36,6 @@ const rf_format rf_format_tau_xml = {
     .claim_content = claim_content,
     .read_profile = rf_tau_xml_read,
     .output_kind = RF_OUTPUT_FILE,
+    .writes_gzip = true,
     .write_profile = rf_tau_xml_write,
 };

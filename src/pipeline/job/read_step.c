@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "base/output.h"
 #include "base/path.h"
 #include "base/units.h"
 
@@ -179,7 +180,8 @@ static bool set_printed(const reader *self, rf_yaml_pair pair)
     bool ok = read_text(self, pair.value, pair.key, &value);
 
     self->step->printed = value.text;
-    return ok;
+    return ok && (rf_output_check_name(value.text, false, self->document->error) ||
+                  rf_document_place_error(self->document, pair.line));
 }
 
 static bool read_options(const reader *self, rf_yaml options)
