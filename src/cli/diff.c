@@ -7,6 +7,7 @@
 #include "report/comparison_text.h"
 #include "report/html/series_pages.h"
 #include "report/svg/flame.h"
+#include "store/tags.h"
 
 #define SEPARATOR "vs"
 
@@ -79,6 +80,15 @@ static bool split_sides(const rf_arguments *arguments, const char **paths, size_
     return true;
 }
 
+/* The check comes before tags become files, when a range of two is still one word. */
+static bool is_pair_of_tags(const rf_arguments *arguments)
+{
+    rf_tag tag;
+
+    return arguments->operand_count == 1 && rf_parse_tag(arguments->operands[0], &tag) &&
+           tag.last == tag.first + 1;
+}
+
 static bool check(const rf_arguments *arguments, rf_error *error)
 {
     const char **paths =
@@ -86,8 +96,9 @@ static bool check(const rf_arguments *arguments, rf_error *error)
     size_t count;
     size_t before_count;
     settings parsed;
-    bool ok = parse(arguments, &parsed, error) &&
-              split_sides(arguments, paths, &count, &before_count, error);
+    bool ok =
+        parse(arguments, &parsed, error) &&
+        (is_pair_of_tags(arguments) || split_sides(arguments, paths, &count, &before_count, error));
 
     free(paths);
     return ok;

@@ -139,6 +139,21 @@ bool rf_job_resolve_tags(const rf_comm *comm, rf_job *job, rf_job_files **files,
     return ok;
 }
 
+bool rf_job_resolve_like(rf_job *job, rf_job_files *files, rf_error *error)
+{
+    const rf_words *paths = &files->checkout.paths;
+    rf_tag tag;
+
+    if (!job->like || !is_tag(job->directory, job->like, &tag)) {
+        return true;
+    }
+    if (!rf_checkout_word(&files->checkout, job->like, error)) {
+        return false;
+    }
+    rf_metadata_add(&job->slurm, "like", paths->items[paths->count - 1]);
+    return true;
+}
+
 void rf_job_files_destroy(rf_job_files *files)
 {
     if (files) {

@@ -15,4 +15,7 @@ typedef struct rf_job_files rf_job_files;
 bool rf_job_resolve_tags(const rf_comm *comm, rf_job *job, rf_job_files **files, rf_error *error);
 void rf_job_files_destroy(rf_job_files *files);
 
+/* Afterwards, the same for the setting `like`, which matters only while the job is sized. */
+bool rf_job_resolve_like(rf_job *job, rf_job_files *files, rf_error *error);
+
 #endif

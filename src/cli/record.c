@@ -307,6 +307,7 @@ const rf_command rf_command_record = {
     .print_more_help = print_tools,
     .option_groups = (const rf_option *const[]){record_options, tool_options, NULL},
     .least_operands = 1,
+    .takes_operands_literally = true,
     .never_starts_mpi = true,
     .is_no_step = true,
     .check = check,

@@ -158,6 +158,7 @@ static bool run(const rf_call *call, rf_error *error)
     rf_buffer script = {0};
     bool ok = rf_job_read(call, &job, error) &&
               rf_job_resolve_tags(call->context.comm, &job, &files, error) &&
+              (rf_argument(call->arguments, "like") || rf_job_resolve_like(&job, files, error)) &&
               rf_allocation_make(call, &job, &allocation, error) &&
               rf_write_script(&job, &allocation, &script, error);
 

@@ -29,7 +29,7 @@ static bool may_have_tags(const rf_command *command, const rf_arguments *argumen
         found |= may_be_tag(arguments->options.items[i].value) &&
                  is_input(command, arguments->options.items[i]);
     }
-    return found && !command->takes_operands_literally && !command->never_starts_mpi;
+    return found && !command->takes_operands_literally;
 }
 
 bool rf_fail_removal_of_tag(const char *word, rf_error *error)

@@ -40,6 +40,21 @@ class JobTags(test_store.InWorkTree):
         self.assertEqual(self.solve("new.diff.json", "before"), 3)
         self.assertEqual(self.files("tmp"), [])
 
+    def test_a_job_is_sized_like_a_result(self):
+        def script(step, *words):
+            return self.job("[later/*]", step, "--print", *words, command="submit").stdout
+
+        wanted = script("  - show\n", "--like", self.result("b", 2))
+        self.assertEqual(script("  - show\n", "--like", "0@i"), wanted)
+        self.assertEqual(script("  - show\nslurm: {like: 0@i}\n"), wanted)
+        self.assertEqual(self.files("tmp"), [])
+
+    def test_a_range_of_two_is_both_sides_of_a_diff(self):
+        self.job("[new]", "  - diff: {input: 0@i-1@i, format: json, stdout: d}\n")
+        self.assertEqual((self.solve("d", "before"), self.solve("d", "after")), (2, 1))
+        self.assertEqual(self.rankfold("diff", "0@i-1@i", env=self.env).stdout,
+                         self.rankfold("diff", "0@i", "1@i", env=self.env).stdout)
+
     def test_each_result_is_a_run(self):
         self.commit("second")
         self.pend("c")

@@ -53,6 +53,7 @@ typedef struct {
     size_t stand_in_capacity;
 
     rf_metadata slurm;
+    const char *like; /* that setting as it was written, or NULL */
     rf_strings strings;
 } rf_job;
 

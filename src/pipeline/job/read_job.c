@@ -89,6 +89,9 @@ static bool read_slurm_option(rf_document *document, rf_yaml node, const rf_opti
         if (!rf_check_slurm_setting((rf_setting){option->name, text}, document->error)) {
             return rf_document_place_error(document, rf_yaml_line(item));
         }
+        if (strcmp(option->name, "like") == 0) {
+            job->like = rf_job_keep(job, text);
+        }
         rf_metadata_add(&job->slurm, option->name,
                         option->role == RF_VALUE_INPUT_PATH
                             ? rf_job_adopt(job, rf_path_from(job->directory, text))
