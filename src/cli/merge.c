@@ -15,7 +15,7 @@ static bool check(const rf_arguments *arguments, rf_error *error)
 {
     rf_merge_request request;
 
-    return parse(arguments, &request, error);
+    return parse(arguments, &request, error) && rf_merge_check_name(request.output.path, error);
 }
 
 static bool run(const rf_call *call, rf_error *error)

@@ -41,6 +41,7 @@ MISTAKES = [
     (SUMMARIZE + "  - show: {view: messages, top: 5%}\n", "line 5: .*has no shares"),
     (HEAD + '  - show: {output: "{run}.txt.gz"}\n', "line 4: .*would not be a .gz file"),
     (HEAD + '  - summarize: {output: "{run}.h5.xz"}\n', "line 4: .*would not be a .xz file"),
+    (HEAD + '  - merge: {output: "{run}/tautrace.0.0.0.trc"}\n', "line 4: .*one rank's file"),
     (HEAD + "  - dump: {ranks: 3-1}\n", "line 4: '3-1' is not a list of ranks"),
     (HEAD + '  - convert:\n      output: "{run}"\n      to: otf3\n', "line 6: .*otf3"),
     (SUMMARIZE + '  - show: {input: "{run}.hdf5"}\n', "line 5: no earlier step writes {run}.hdf5"),

@@ -42,6 +42,17 @@ char *rf_merge_name_edf(const char *trace)
     return rf_text_format("%.*s.edf", (int)(strlen(trace) - strlen(TRACE_EXTENSION)), trace);
 }
 
+bool rf_merge_check_name(const char *output, rf_error *error)
+{
+    char *edf = rf_merge_name_edf(output);
+    bool is_of_rank =
+        edf && (rf_tau_claim_name(output).rank >= 0 || rf_tau_claim_name(edf).rank >= 0);
+
+    free(edf);
+    return !is_of_rank ||
+           rf_fail_usage(error, "%s: would be taken for one rank's file; name it tau.trc", output);
+}
+
 static bool name_outputs(merger *self, rf_error *error)
 {
     const char *path = self->request->output.path;
@@ -53,12 +64,7 @@ static bool name_outputs(merger *self, rf_error *error)
                            ? rf_text_copy(path)
                            : rf_path_join(path, "tau" TRACE_EXTENSION);
     self->edf_path = rf_merge_name_edf(self->trace_path);
-    if (rf_tau_claim_name(self->trace_path).rank >= 0 ||
-        rf_tau_claim_name(self->edf_path).rank >= 0) {
-        return rf_fail_usage(error, "%s: would be taken for one rank's file; name it tau.trc",
-                             path);
-    }
-    return true;
+    return rf_merge_check_name(path, error);
 }
 
 static bool check_format(const rf_discovery *discovery, rf_error *error)

@@ -18,4 +18,7 @@ bool rf_merge(const rf_context *context, const rf_merge_request *request, rf_err
 /* The .edf file beside a merged trace, which the caller frees. NULL if `trace` is no .trc file. */
 char *rf_merge_name_edf(const char *trace);
 
+/* Refuses an output that has the name of one rank's file. */
+bool rf_merge_check_name(const char *output, rf_error *error);
+
 #endif
