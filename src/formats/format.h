@@ -64,6 +64,9 @@ typedef struct rf_format {
     bool (*claims_subdirectory)(const char *name);
     bool is_a_tar_file; /* no other format is offered the content of one */
 
+    /* For text that may lie anywhere in a log: whether this stretch of one holds some of it. */
+    bool (*recognises)(rf_span text);
+
     /* For a format that is only written: a shell pattern, by which a message can say so. */
     const char *usual_name;
 

@@ -5,6 +5,8 @@
 #include "model/inputs.h"
 #include "parallel/context.h"
 
+#define RF_ZIP_MAGIC "PK\x03\x04"
+
 typedef struct {
     const char *path; /* as the user gave it */
     char *unpacked;   /* the directory that stands for it */

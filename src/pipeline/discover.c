@@ -5,11 +5,10 @@
 #include "base/path.h"
 #include "formats/common/rank_names.h"
 #include "formats/record/configuration.h"
+#include "pipeline/logs.h"
 #include "pipeline/unknown_files.h"
 
 #include <sys/stat.h>
-
-#define ZIP_MAGIC "PK\x03\x04"
 
 typedef struct {
     rf_discovery *result;
@@ -40,7 +39,7 @@ static bool offer(const rf_format *format, const rf_span *start, rf_source *sour
     /* An archive starts with a member's content, which must not pass for its own. */
     if (!start && format->claim_name) {
         claim = format->claim_name(source->path);
-    } else if (start && format->claim_content && !rf_span_starts_with(*start, ZIP_MAGIC) &&
+    } else if (start && format->claim_content && !rf_span_starts_with(*start, RF_ZIP_MAGIC) &&
                (format->is_a_tar_file || !rf_archive_has_start(*start))) {
         claim = format->claim_content(source->path, *start);
     }
@@ -100,6 +99,12 @@ static bool add_named_file(finder *self, const char *path, uint64_t bytes, rf_er
     if (rf_archive_has_name(path) || (!source.format && rf_archive_has_start(self->start.bytes))) {
         rf_archives_add(&self->result->archives, path, bytes);
         return true;
+    }
+    if (!source.format) {
+        rf_identify_log(self->only, &source);
+    } else if (source.format->lies_in_logs && !self->only &&
+               self->result->request.path_count == 1) {
+        rf_prefer_samples_in_log(&source);
     }
     if (self->only && source.format != self->only) {
         if (source.format && self->result->request.path_count > 1) {
@@ -288,8 +293,9 @@ static bool add_directory(finder *self, const char *directory, rf_error *error)
 
     if (archive) {
         rf_archives_add(&self->result->archives, archive->path, rf_path_bytes(archive->path));
-    } else {
-        ok = ok && choose_preferred(self, directory, &found, error);
+    } else if (ok) {
+        rf_identify_logs(self->only, &found);
+        ok = choose_preferred(self, directory, &found, error);
     }
     free(found.items);
     free(pending.items);

@@ -1,6 +1,7 @@
 """Text as it comes out of terminals and jobs gives the same values as the clean file."""
 import csv
 import io
+import tarfile
 
 from counter_support import CounterCase, of_program, values
 from support import FIXTURES
@@ -14,6 +15,7 @@ IN_LOGS = [PERF, FOLDED, STAT, *(FIXTURES / name for name in [
     "oprofile-demo/solver.opannotate.txt", "gnu-time/verbose.txt", "perf-stat/default.txt"])]
 TEXTS = [*IN_LOGS, FIXTURES / "papi-hl-mpi4/papi_hl_output/rank_000000.json",
          FIXTURES / "overhead-flat/profile.0.0.0"]
+OUTPUT = b"step done, residual small\n" * 12000
 
 
 def labelled(text):
@@ -60,3 +62,33 @@ class Logs(CounterCase):
                                    '"7","","cpu/event=1,umask=2/","108250077","100,00","",""\n')
         self.assertEqual(of_program(self.summarize(path)),
                          {"task-clock": 0.10825, "cpu/event=1,umask=2/": 7})
+
+    def test_data_amid_much_output(self):
+        self.assert_changes_nothing(lambda text: OUTPUT + text + OUTPUT, IN_LOGS)
+        self.assert_changes_nothing(lambda text: OUTPUT + text, [PERF], processes=3)
+        self.assert_changes_nothing(lambda text: OUTPUT + labelled(OUTPUT + text), IN_LOGS)
+
+    def test_samples_go_before_the_report_of_time_that_ends_the_log(self):
+        report = (FIXTURES / "gnu-time/default.txt").read_bytes()
+        self.assert_changes_nothing(lambda text: OUTPUT + text + report, [PERF])
+
+    def test_nul_bytes_in_a_log(self):
+        self.assert_changes_nothing(lambda text: b"a\0b\n" + bytes(5000) + text, IN_LOGS)
+
+    def test_a_directory_is_searched_only_if_nothing_else_can_be_read(self):
+        self.write("run/job.log", OUTPUT + PERF.read_bytes())
+        self.assertEqual(values(self.summarize("run")), values(self.summarize(PERF)))
+        self.write("run/stat.csv", STAT.read_bytes())
+        self.assertEqual(set(self.summarize("run")["inputs/format"]), {"perf-stat"})
+
+    def test_a_rank_with_more_output_than_the_others_is_found(self):
+        self.write("run/perf.0.txt", PERF.read_bytes())
+        self.write("run/perf.1.txt", OUTPUT + PERF.read_bytes())
+        self.assertEqual(list(self.summarize("run")["locations/rank"]), [0, 1])
+
+    def test_what_only_contains_such_text_is_no_log(self):
+        self.write("run/core", bytes(range(256)) * 100 + PERF.read_bytes())
+        self.write("run/job.log", OUTPUT + b"a;b 1\n" + OUTPUT)
+        with tarfile.open(self.tmp / "run/backup", "w") as backup:
+            backup.add(PERF, "perf.txt")
+        self.assertIn("holds no profile", self.rankfold("show", "run", status=1).stderr)

@@ -6,7 +6,7 @@
 
 enum { LONGEST_LABEL = 160 };
 
-/* A job's log may hold much else before the launcher starts. */
+/* For the short labels. A job's log may hold much else before the launcher starts. */
 enum { BYTES_SEARCHED_FOR_LABELS = 1 << 18 };
 
 typedef enum { NO_LABELS, OPEN_MPI_LABELS, BRACKET_LABELS, COLON_LABELS } label_style;
@@ -125,7 +125,7 @@ static piece_reader start_reading(rf_span text)
     piece_reader reader = {.rest = text};
     piece label;
 
-    if (find_open_mpi_label(start, &label)) {
+    if (find_open_mpi_label(text, &label)) {
         reader.style = OPEN_MPI_LABELS;
         reader.labels_end_in_blank = all_labels_end_in_blank(text);
     } else if (most_lines_have(start, BRACKET_LABELS)) {
@@ -234,12 +234,31 @@ void rf_messy_text_split(rf_messy_text *text, rf_span bytes)
     free(pieces);
 }
 
+/* A file system leaves them between the lines of a log that several nodes append to. */
+static void drop_leading_nuls(rf_content *content)
+{
+    rf_span text = content->bytes;
+    char *end = content->storage;
+
+    if (!memchr(text.start, '\0', text.length)) {
+        return;
+    }
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.start[i] != '\0' || (end > content->storage && end[-1] != '\n')) {
+            *end++ = text.start[i];
+        }
+    }
+    *end = '\0';
+    content->bytes = rf_span_between(content->storage, end);
+}
+
 bool rf_messy_text_load(rf_messy_text *text, const char *path, rf_error *error)
 {
     text->count = 0;
     if (!rf_content_load_text(&text->content, path, error)) {
         return false;
     }
+    drop_leading_nuls(&text->content);
     rf_messy_text_split(text, text->content.bytes);
     return true;
 }

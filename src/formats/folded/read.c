@@ -25,6 +25,7 @@ static bool parse_line(rf_span line, folded_line *parsed)
     parsed->stack = rf_span_trim(rf_span_between(line.start, weight));
     parsed->weight_text = rf_span_between(weight, rf_span_end(line));
     return parsed->stack.length > 0 && rf_is_digit(*weight) &&
+           !memchr(line.start, '\0', line.length) &&
            rf_parse_local_real(parsed->weight_text, &parsed->weight) && isfinite(parsed->weight);
 }
 
@@ -37,7 +38,7 @@ static bool has_several_frames(rf_span text)
            separator[1] != ' ';
 }
 
-static bool is_folded(rf_span start)
+static bool has_stacks(rf_span start, size_t least)
 {
     rf_lines lines = rf_lines_of(start);
     size_t stacks = 0;
@@ -55,7 +56,18 @@ static bool is_folded(rf_span start)
             others += !is_stack;
         }
     }
-    return stacks > others;
+    return stacks > others && stacks >= least;
+}
+
+static bool is_folded(rf_span start)
+{
+    return has_stacks(start, 1);
+}
+
+/* Somewhere in a long log, a line or two may look like a stack by chance. */
+static bool is_surely_folded(rf_span text)
+{
+    return has_stacks(text, 3);
 }
 
 /* They are usually made from a recording, which says more and so goes first if it is there. */
@@ -199,6 +211,7 @@ const rf_format rf_format_folded = {
     .description = "folded stacks, for flame graphs",
     .claim_name = claim_name,
     .claim_content = claim_content,
+    .recognises = is_surely_folded,
     .read_profile = read_profile,
     .output_kind = RF_OUTPUT_FILE,
     .write_profile = rf_folded_write,

@@ -353,6 +353,7 @@ const rf_format rf_format_gnu_time = {
     .name = "time",
     .description = "GNU time: the default report, -p, -v, or a tagged line",
     .claim_content = claim_content,
+    .recognises = recognises,
     .lies_in_logs = true,
     .read_profile = read_profile,
 };

@@ -218,5 +218,6 @@ const rf_format rf_format_likwid = {
     .name = "likwid",
     .description = "likwid-perfctr -O and likwid-mpirun -O",
     .claim_content = claim_content,
+    .recognises = rf_has_likwid_tables,
     .read_profile = read_profile,
 };

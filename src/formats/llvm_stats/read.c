@@ -202,6 +202,7 @@ const rf_format rf_format_llvm_stats = {
     .name = "llvm-stats",
     .description = "LLVM statistics: the text of -stats, or NAME.stats",
     .claim_content = claim_content,
+    .recognises = recognises,
     .lies_in_logs = true,
     .read_profile = read_profile,
 };

@@ -43,5 +43,6 @@ const rf_format rf_format_oprofile = {
     .name = "oprofile",
     .description = "the output of 'opreport --xml' and 'opannotate'",
     .claim_content = claim_content,
+    .recognises = is_oprofile_text,
     .read_profile = read_profile,
 };

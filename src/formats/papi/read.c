@@ -164,6 +164,7 @@ const rf_format rf_format_papi = {
     .name = "papi",
     .description = "PAPI's high-level API: papi_hl_output/rank_N.json",
     .claim_content = claim_content,
+    .recognises = recognises,
     .claim_name = claim_name,
     .claims_subdirectory = claims_subdirectory,
     .read_profile = read_profile,

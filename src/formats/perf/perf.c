@@ -60,5 +60,6 @@ const rf_format rf_format_perf = {
     .name = "perf",
     .description = "the text of 'perf script' and 'perf annotate --stdio'",
     .claim_content = claim_content,
+    .recognises = is_perf_text,
     .read_profile = read_profile,
 };

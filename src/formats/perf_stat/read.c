@@ -265,6 +265,7 @@ const rf_format rf_format_perf_stat = {
     .name = "perf-stat",
     .description = "perf stat: text, CSV (-x) or JSON (-j)",
     .claim_content = claim_content,
+    .recognises = recognises,
     .lies_in_logs = true,
     .read_profile = read_profile,
 };

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "base/stop.h"
+#include "formats/common/log_search.h"
 #include "formats/common/messy_text.h"
 #include "formats/common/rank_names.h"
 #include "formats/common/sampling/listings.h"
@@ -26,6 +27,7 @@ typedef struct {
     rf_sample_store store;
     size_t sorted_rows; /* of the profile's samples */
     rf_content start;   /* of the present file */
+    rf_buffer opening;  /* the first stretch of it that has the format's text */
     part *parts;        /* of the files that have the same rank in their names */
     size_t part_count;
     size_t part_capacity;
@@ -66,18 +68,33 @@ static bool is_compressed(const char *path)
     return memcmp(magic, "\x1F\x8B", sizeof magic) == 0;
 }
 
-static reading choose_reading(collector *self, const char *path, rf_error *error)
+/* Other output may come first. */
+static void find_opening(collector *self, const rf_source *source)
 {
+    rf_span start = self->start.bytes;
+
+    if (rf_messy_text_matches(start, source->format->recognises) ||
+        !rf_search_log(source->path, source->format, &self->opening)) {
+        self->opening.length = 0;
+        rf_buffer_append(&self->opening, start.start, start.length);
+    }
+}
+
+static reading choose_reading(collector *self, const rf_source *source, rf_error *error)
+{
+    const char *path = source->path;
+
     if (!rf_content_load_text_start(&self->start, path, RF_SNIFF_BYTES, error)) {
         return READ_NOTHING;
     }
-    rf_span start = self->start.bytes;
+    find_opening(self, source);
+    rf_span opening = rf_buffer_span(&self->opening);
 
-    if (self->start.was_utf16 || rf_has_rank_labels(start)) {
+    if (self->start.was_utf16 || rf_has_rank_labels(opening)) {
         return READ_WHOLE;
     }
-    return self->choose(start)->takes_pieces && !is_compressed(path) ? READ_IN_PIECES
-                                                                     : READ_AS_STREAM;
+    return self->choose(opening)->takes_pieces && !is_compressed(path) ? READ_IN_PIECES
+                                                                       : READ_AS_STREAM;
 }
 
 static void note_broken_stream(rf_sample_tally *tally)
@@ -93,8 +110,9 @@ static bool read_whole(collector *self, const rf_source *source, int32_t rank, r
 
     for (size_t i = 0; ok && i < text.count; i++) {
         rf_span all = text.parts[i].text;
+        rf_span start = {all.start, RF_MIN(all.length, RF_SNIFF_BYTES)};
         const rf_sample_parser *parser =
-            self->choose((rf_span){all.start, RF_MIN(all.length, RF_SNIFF_BYTES)});
+            self->choose(source->format->recognises(start) ? start : all);
         rf_sample_tally *tally = add_part(self, rf_messy_text_rank(&text, i, rank), source, parser);
         rf_lines lines = rf_lines_of(all);
 
@@ -140,21 +158,15 @@ static void merge_tally(void *tally, rf_span packed)
     rf_sample_tally_merge(tally, packed);
 }
 
-/* Collective in the team, whose first process has the file's start. */
+/* Collective in the team, whose first process has the file's opening. */
 static void read_in_pieces(collector *self, const rf_source *source, int32_t rank)
 {
-    rf_buffer start = {0};
-
-    if (rf_comm_is_first(self->team)) {
-        rf_buffer_append(&start, self->start.bytes.start, self->start.bytes.length);
-    }
-    rf_comm_broadcast_buffer(self->team, 0, &start);
-    const rf_sample_parser *parser = self->choose(rf_buffer_span(&start));
+    rf_comm_broadcast_buffer(self->team, 0, &self->opening);
+    const rf_sample_parser *parser = self->choose(rf_buffer_span(&self->opening));
     rf_sample_tally *tally = add_part(self, rank, source, parser);
 
     read_stream(source, parser, rf_comm_process(self->team), rf_comm_size(self->team), tally);
     rf_comm_fold(self->team, tally, pack_tally, merge_tally);
-    rf_buffer_release(&start);
 }
 
 static void report_state(const collector *self, const rf_source *source, size_t first_part)
@@ -191,7 +203,7 @@ static void read_file(collector *self, const rf_source *source, int32_t rank)
     bool is_first = rf_comm_is_first(self->team);
     size_t first_part = self->part_count;
     rf_error error = {0};
-    reading way = is_first ? choose_reading(self, source->path, &error) : READ_NOTHING;
+    reading way = is_first ? choose_reading(self, source, &error) : READ_NOTHING;
 
     rf_comm_broadcast(self->team, 0, &way, sizeof way);
     if (way == READ_IN_PIECES) {
@@ -202,7 +214,7 @@ static void read_file(collector *self, const rf_source *source, int32_t rank)
         return;
     }
     if (way == READ_AS_STREAM) {
-        const rf_sample_parser *parser = self->choose(self->start.bytes);
+        const rf_sample_parser *parser = self->choose(rf_buffer_span(&self->opening));
 
         read_stream(source, parser, 0, 1, add_part(self, rank, source, parser));
     } else if (way == READ_NOTHING ||
@@ -341,6 +353,7 @@ bool rf_collect_samples(const rf_context *context, rf_sources sources, rf_parser
     rf_sample_store_finish(context->comm, &self.store);
     rf_comm_destroy(self.team);
     rf_content_release(&self.start);
+    rf_buffer_release(&self.opening);
     free(self.parts);
     free(ranked);
     free(ranks);

@@ -12,7 +12,7 @@ typedef struct {
     bool takes_pieces; /* reads only the records that start in its piece of the file */
 } rf_sample_parser;
 
-/* Chooses by the start of the file. */
+/* Chooses by the first stretch of the file that the format recognises(), which it must offer. */
 typedef const rf_sample_parser *rf_parser_choice(rf_span start);
 
 /* Collective; a format's read_profile(). With more processes than ranks, they share each file. */

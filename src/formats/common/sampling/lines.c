@@ -136,6 +136,9 @@ bool rf_lines_next(rf_lines *lines, rf_span *line)
         line->length =
             rf_drop_escapes(lines->window.data + (line->start - lines->window.data), taken);
     }
+    while (line->length > 0 && line->start[0] == '\0') {
+        *line = (rf_span){line->start + 1, line->length - 1};
+    }
     while (line->length > 0 && rf_is_blank(line->start[line->length - 1])) {
         line->length--;
     }

@@ -36,7 +36,8 @@ void rf_lines_choose_piece(rf_lines *lines, uint64_t bytes, size_t piece, size_t
 
 void rf_lines_release(rf_lines *lines);
 
-/* The line has no blanks at its end, and is valid until the next call. Ends early on a stop. */
+/* The line has no NULs at its start and no blanks at its end, and is valid until the next call.
+ * Ends early on a stop. */
 bool rf_lines_next(rf_lines *lines, rf_span *line);
 
 #endif

@@ -1,0 +1,105 @@
+#include "pipeline/logs.h"
+
+#include "base/content.h"
+#include "base/path.h"
+#include "formats/common/log_search.h"
+#include "pipeline/archives.h"
+#include "pipeline/unknown_files.h"
+
+#include <stdlib.h>
+
+enum { LETTERS_PER_CONTROL_BYTE = 50 };
+
+/* NULs do not count: a file system leaves them in a log that several nodes append to. */
+static bool is_text(rf_span start)
+{
+    size_t letters = 0;
+    size_t controls = 0;
+
+    for (size_t i = 0; i < start.length; i++) {
+        unsigned char byte = (unsigned char)start.start[i];
+
+        letters += byte >= ' ';
+        controls += byte < ' ' && !strchr("\a\b\t\n\v\f\r", byte);
+    }
+    return controls * LETTERS_PER_CONTROL_BYTE <= letters;
+}
+
+static bool could_be_log(const rf_source *source)
+{
+    char *other_kind = rf_explain_unknown((rf_sources){source, 1});
+    rf_content start = {0};
+    rf_error ignored;
+    bool could = !other_kind && !rf_archive_has_name(source->path) &&
+                 rf_content_load_text_start(&start, source->path, RF_SNIFF_BYTES, &ignored) &&
+                 is_text(start.bytes) && !rf_archive_has_start(start.bytes) &&
+                 !rf_span_starts_with(start.bytes, RF_ZIP_MAGIC);
+
+    rf_content_release(&start);
+    free(other_kind);
+    return could;
+}
+
+void rf_identify_log(const rf_format *only, rf_source *source)
+{
+    rf_buffer stretch = {0};
+    bool may_find = (!only || only->recognises) && could_be_log(source);
+    const rf_format *format = may_find ? rf_search_log(source->path, only, &stretch) : NULL;
+
+    if (format) {
+        source->claim = format->claim_content(source->path, rf_buffer_span(&stretch));
+        source->format = source->claim.preference != RF_UNCLAIMED ? format : NULL;
+    }
+    rf_buffer_release(&stretch);
+}
+
+void rf_prefer_samples_in_log(rf_source *source)
+{
+    rf_source again = {.path = source->path};
+
+    rf_identify_log(NULL, &again);
+    if (again.format && !again.format->lies_in_logs &&
+        again.claim.preference <= source->claim.preference) {
+        *source = again;
+    }
+}
+
+/* The name without its digits, valid until `storage` is used again. */
+static rf_span pattern_of(const rf_source *source, rf_buffer *storage)
+{
+    storage->length = 0;
+    for (const char *at = rf_path_base(source->path); *at; at++) {
+        rf_buffer_append(storage, at, !rf_is_digit(*at));
+    }
+    return rf_span_of(rf_buffer_text(storage));
+}
+
+void rf_identify_logs(const rf_format *only, rf_source_list *files)
+{
+    rf_strings patterns = {0};
+    rf_buffer storage = {0};
+    bool has_readable = false;
+
+    for (size_t i = 0; i < files->count; i++) {
+        const rf_source *source = &files->items[i];
+        const rf_format *format = source->format;
+
+        if (format && (!only || format == only) && !source->claim.is_companion) {
+            has_readable = true;
+            if (format->recognises && source->claim.rank >= 0) {
+                rf_strings_add(&patterns, pattern_of(source, &storage));
+            }
+        }
+    }
+    for (size_t i = 0; i < files->count; i++) {
+        rf_source *source = &files->items[i];
+
+        if (!source->format &&
+            (!has_readable ||
+             rf_strings_find(&patterns, pattern_of(source, &storage)) != RF_NONE)) {
+            rf_identify_log(only, source);
+        }
+    }
+    rf_strings_release(&patterns);
+    rf_buffer_release(&storage);
+}
