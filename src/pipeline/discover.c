@@ -5,15 +5,27 @@
 #include "base/path.h"
 #include "formats/common/rank_names.h"
 #include "formats/record/configuration.h"
+#include "pipeline/export/outbox.h"
 #include "pipeline/logs.h"
 #include "pipeline/unknown_files.h"
 
 #include <sys/stat.h>
 
+/* A directory of `export`. Its files are chosen from once its archives are unpacked. */
+typedef struct {
+    const char *directory;
+    rf_source_list files;
+    size_t first_archive;
+    size_t archive_count;
+} outbox;
+
 typedef struct {
     rf_discovery *result;
     const rf_format *only;
     rf_content start; /* of the file being looked at */
+    outbox *outboxes;
+    size_t outbox_count;
+    size_t outbox_capacity;
 } finder;
 
 void rf_discovery_release(rf_discovery *discovery)
@@ -225,11 +237,12 @@ static bool has_archive(rf_sources files)
     return false;
 }
 
-static bool choose_preferred(finder *self, const char *directory, const rf_source_list *found,
+static bool choose_preferred(finder *self, const char *directory, rf_source_list *found,
                              rf_error *error)
 {
     rf_preference best = RF_UNCLAIMED;
 
+    rf_identify_logs(self->only, found);
     for (size_t i = 0; i < found->count; i++) {
         const rf_source *source = &found->items[i];
 
@@ -263,7 +276,7 @@ static bool choose_preferred(finder *self, const char *directory, const rf_sourc
     return true;
 }
 
-/* As in an export of a trace: the only archive in a directory that has nothing else to read. */
+/* The only archive in a directory that has nothing else to read. */
 static const rf_source *find_lone_archive(const finder *self, const rf_source_list *found)
 {
     const rf_source *archive = NULL;
@@ -279,26 +292,67 @@ static const rf_source *find_lone_archive(const finder *self, const rf_source_li
     return archive;
 }
 
-static bool add_directory(finder *self, const char *directory, rf_error *error)
+static bool list_run(finder *self, const char *directory, rf_source_list *found, rf_error *error)
 {
-    rf_source_list found = {0};
     rf_source_list pending = {0};
-    bool ok = list_directory(self, directory, &found, &pending, error);
+    bool ok = list_directory(self, directory, found, &pending, error);
 
     for (size_t i = 0; ok && i < pending.count; i++) {
-        ok = list_directory(self, pending.items[i].path, &found, NULL, error);
+        ok = list_directory(self, pending.items[i].path, found, NULL, error);
     }
-    bool is_unpacked = self->result->archives.scratch != NULL;
-    const rf_source *archive = ok && !is_unpacked ? find_lone_archive(self, &found) : NULL;
+    free(pending.items);
+    return ok;
+}
+
+/* False unless the directory is one of `export`, and has archives to unpack. */
+static bool take_outbox(finder *self, const char *directory, rf_source_list *found)
+{
+    rf_archives *archives = &self->result->archives;
+    outbox box = {directory, .first_archive = archives->count};
+
+    if (!rf_is_outbox(found)) {
+        return false;
+    }
+    for (size_t i = 0; i < found->count; i++) {
+        rf_source *source = &found->items[i];
+        const rf_format *packed = rf_outbox_packed_format(source->path);
+
+        source->claim.preference = rf_outbox_preference(source);
+        if (packed && (!self->only || packed == self->only)) {
+            rf_archives_add(archives, source->path, rf_path_bytes(source->path));
+            box.archive_count++;
+        } else {
+            rf_source_list_add(&box.files, *source);
+        }
+    }
+    if (box.archive_count == 0) {
+        free(box.files.items);
+        return false;
+    }
+    RF_RESERVE(self->outboxes, self->outbox_capacity, self->outbox_count + 1);
+    self->outboxes[self->outbox_count++] = box;
+    return true;
+}
+
+static bool take_lone_archive(finder *self, const rf_source_list *found)
+{
+    const rf_source *archive = find_lone_archive(self, found);
 
     if (archive) {
         rf_archives_add(&self->result->archives, archive->path, rf_path_bytes(archive->path));
-    } else if (ok) {
-        rf_identify_logs(self->only, &found);
+    }
+    return archive != NULL;
+}
+
+static bool add_directory(finder *self, const char *directory, rf_error *error)
+{
+    rf_source_list found = {0};
+    bool ok = list_run(self, directory, &found, error);
+
+    if (ok && !take_outbox(self, directory, &found) && !take_lone_archive(self, &found)) {
         ok = choose_preferred(self, directory, &found, error);
     }
     free(found.items);
-    free(pending.items);
     return ok;
 }
 
@@ -322,16 +376,44 @@ static bool add_paths(finder *self, rf_error *error)
     return true;
 }
 
+static bool add_archive(finder *self, const rf_archive *archive, rf_error *error)
+{
+    char *directory = rf_archive_run_directory(archive);
+    rf_source_list found = {0};
+    bool ok = list_run(self, directory, &found, error) &&
+              choose_preferred(self, directory, &found, error);
+
+    free(found.items);
+    free(directory);
+    return ok;
+}
+
+static bool add_outbox(finder *self, outbox *box, rf_error *error)
+{
+    const rf_archive *archives = &self->result->archives.items[box->first_archive];
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < box->archive_count; i++) {
+        char *directory = rf_archive_run_directory(&archives[i]);
+
+        ok = list_run(self, directory, &box->files, error);
+        free(directory);
+    }
+    return ok && choose_preferred(self, box->directory, &box->files, error);
+}
+
 static bool add_unpacked(finder *self, rf_error *error)
 {
     const rf_archives *archives = &self->result->archives;
     bool ok = true;
 
-    for (size_t i = 0; ok && i < archives->count; i++) {
-        char *directory = rf_archive_run_directory(&archives->items[i]);
-
-        ok = add_directory(self, directory, error);
-        free(directory);
+    for (size_t next = 0, box = 0; ok && next < archives->count;) {
+        if (box < self->outbox_count && self->outboxes[box].first_archive == next) {
+            next += self->outboxes[box].archive_count;
+            ok = add_outbox(self, &self->outboxes[box++], error);
+        } else {
+            ok = add_archive(self, &archives->items[next++], error);
+        }
     }
     return ok;
 }
@@ -401,6 +483,10 @@ bool rf_discover(const rf_context *context, rf_input_request request, rf_discove
     rf_phase(context->log, "discover");
     bool ok = find_all(context, &self, error);
 
+    for (size_t i = 0; i < self.outbox_count; i++) {
+        free(self.outboxes[i].files.items);
+    }
+    free(self.outboxes);
     rf_content_release(&self.start);
     if (!ok) {
         rf_archives_rename_error(&discovery->archives, error);

@@ -2,8 +2,10 @@
 import gzip
 import os
 import random
+import shutil
 import tarfile
 
+from counter_support import values
 from support import DEMO, FIXTURES, Case
 from tau_files import contents
 
@@ -66,8 +68,37 @@ class Export(Case):
             with self.subTest(name):
                 self.rankfold("export", FIXTURES / name, "--from", kind, "-o", name)
                 self.assert_same_run([name], [FIXTURES / name])
-        self.rankfold("export", OTF2, "--from", "otf2", "-o", "trace-8r-merged")
-        self.assertIn("name the one", self.rankfold("info", "trace-8r-merged", status=1).stderr)
+
+    def test_a_directory_of_several_parcels_is_read_as_the_run_was(self):
+        run = self.copy_of(DEMO)
+        self.rankfold("convert", DEMO, "--to", "tau-xml", "-o", run / "tauprofile.xml")
+        shutil.copy(FIXTURES / "gnu-time/tag.txt", run / "time.0.txt")
+        shutil.copy(FIXTURES / "perf-stat/default.csv", run / "stat.0.csv")
+        for gone, formats in [("none", {"tau-trace"}), ("*.trc", {"ppk", "time", "perf-stat"}),
+                              ("profile.*", {"time", "perf-stat"})]:
+            with self.subTest(gone):
+                for path in run.glob(gone):
+                    path.unlink()
+                shutil.rmtree(self.tmp / "out", ignore_errors=True)
+                self.rankfold("export", run, "-o", "out")
+                summary = self.summarize("out", processes=2)
+                self.assertEqual(set(summary["inputs/format"]), formats)
+                self.assert_close(values(summary), values(self.summarize(run)))
+        self.assert_same_run(["out", "--from", "time"], [run, "--from", "time"])
+
+    def test_an_otf2_archive_goes_before_the_profile_beside_it(self):
+        run = FIXTURES / "both-scorep-waits"
+        self.rankfold("export", run, "-o", "out")
+        self.assert_identical(self.summarize("out"), self.summarize(run), ignore=["inputs"])
+
+    def test_other_archives_in_a_directory_stay_closed(self):
+        self.rankfold("export", DEMO, "--from", "tau-trace", "-o", "out")
+        run = self.copy_of(DEMO)
+        shutil.copy(self.tmp / "out/tau-trace.tgz", run)
+        self.assertIn("name an archive", self.summarize(run).stderr)
+        shutil.copy(self.tmp / "out/tau-trace.tgz", self.tmp / "out/monday.tgz")
+        (self.tmp / "out/tau-trace.tgz").rename(self.tmp / "out/tuesday.tgz")
+        self.assertIn("name the one", self.rankfold("info", "out", status=1).stderr)
 
     def test_an_archive_is_not_taken_for_the_text_in_it(self):
         files = sorted((FIXTURES / "perf-script-mpi4").glob("perf.*.txt"))

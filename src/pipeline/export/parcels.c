@@ -6,6 +6,7 @@
 #include "formats/record/configuration.h"
 #include "formats/tau_profile/tau_profile.h"
 #include "formats/tau_xml/tau_xml.h"
+#include "pipeline/export/outbox.h"
 
 #include <sys/stat.h>
 
@@ -125,23 +126,9 @@ static bool add_otf2_archive(rf_parcels *parcels, const rf_source *anchor, rf_er
     return ok;
 }
 
-/* Those that hold a whole run in one file, and gain little from compression or are compressed. */
-static bool is_ready_to_send(const char *path)
-{
-    static const char *const endings[] = {".cubex",   ".slog2",      ".ppk",   ".h5",
-                                          ".pftrace", ".pftrace.gz", ".xml.gz"};
-
-    for (size_t i = 0; i < RF_COUNT_OF(endings); i++) {
-        if (rf_span_ends_with(rf_span_of(path), endings[i])) {
-            return true;
-        }
-    }
-    return rf_archive_has_name(path);
-}
-
 static rf_parcel_kind kind_of(const rf_source *source)
 {
-    if (is_ready_to_send(source->path)) {
+    if (rf_is_ready_to_send(source->path)) {
         return RF_PARCEL_COPY;
     }
     if (source->format == &rf_format_tau_xml && source->claim.rank < 0) {
@@ -222,7 +209,7 @@ static bool is_wanted(const rf_discovery *discovery, const rf_source *source)
     if (from) {
         return source->format && strcmp(source->format->name, from) == 0;
     }
-    return source->format || is_ready_to_send(source->path);
+    return source->format || rf_is_ready_to_send(source->path);
 }
 
 /* A trace that was named alone still needs the table of names that its reader would find. */
