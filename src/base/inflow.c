@@ -94,3 +94,16 @@ void rf_inflow_drain(rf_inflow *inflow)
         rf_inflow_take(inflow, inflow->window.length);
     } while (rf_inflow_extend(inflow));
 }
+
+bool rf_inflow_copy(rf_inflow *inflow, rf_file *file, rf_error *error)
+{
+    bool ok = true;
+
+    while (ok && rf_inflow_extend(inflow)) {
+        size_t length = inflow->window.length;
+
+        ok = rf_file_write(file, file->bytes, rf_inflow_take(inflow, length), length, error);
+        file->bytes += length;
+    }
+    return ok;
+}

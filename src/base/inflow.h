@@ -3,6 +3,7 @@
 #define RF_BASE_INFLOW_H
 
 #include "base/buffer.h"
+#include "base/file.h"
 
 /* All zeros is a closed file. */
 typedef struct {
@@ -25,5 +26,8 @@ const char *rf_inflow_take(rf_inflow *inflow, size_t bytes);
 
 /* Discards the rest, as only the end of a gzip stream shows whether its checksum is right. */
 void rf_inflow_drain(rf_inflow *inflow);
+
+/* Appends the rest to `file`, and counts it in its `bytes`. Afterwards see `damage`. */
+bool rf_inflow_copy(rf_inflow *inflow, rf_file *file, rf_error *error);
 
 #endif

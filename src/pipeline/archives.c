@@ -1,17 +1,26 @@
 #include "pipeline/archives.h"
 
+#include "base/inflow.h"
 #include "base/memory.h"
 #include "base/path.h"
 #include "pipeline/untar.h"
 
 enum { TAR_MAGIC_OFFSET = 257 };
 
+/* Their readers cannot inflate on the way, so they count as archives of one file. */
+static bool is_single_file(const char *path)
+{
+    rf_span name = rf_span_of(path);
+
+    return rf_span_ends_with(name, ".h5.gz") || rf_span_ends_with(name, ".ppk.gz");
+}
+
 bool rf_archive_has_name(const char *path)
 {
     rf_span name = rf_span_of(path);
 
     return rf_span_ends_with(name, ".tgz") || rf_span_ends_with(name, ".tar.gz") ||
-           rf_span_ends_with(name, ".tar");
+           rf_span_ends_with(name, ".tar") || is_single_file(path);
 }
 
 bool rf_archive_has_start(rf_span inflated_start)
@@ -85,13 +94,33 @@ static char *make_scratch(const rf_comm *comm, const char *archive)
     return scratch;
 }
 
+static bool gunzip(const rf_archive *archive, rf_error *error)
+{
+    const char *name = rf_path_base(archive->path);
+    char *path =
+        rf_text_format("%s/%.*s", archive->unpacked, (int)(strlen(name) - strlen(".gz")), name);
+    rf_inflow inflow;
+    rf_file file = {0};
+    bool ok = rf_inflow_open(&inflow, archive->path, error) && rf_path_make_parents(path, error) &&
+              rf_file_open_for_writing(&file, path, error) &&
+              rf_inflow_copy(&inflow, &file, error) && rf_file_finish(&file, error) &&
+              (!inflow.damage || rf_fail(error, "%s: %s", archive->path, inflow.damage));
+
+    rf_file_close(&file);
+    rf_inflow_close(&inflow);
+    free(path);
+    return ok;
+}
+
 static bool unpack_all(rf_log *log, rf_archives *archives, rf_error *error)
 {
     for (size_t i = 0; i < archives->count; i++) {
         rf_archive *archive = &archives->items[i];
         rf_error damage = {0};
 
-        if (!rf_untar(archive->path, archive->unpacked, log, &damage, error)) {
+        if (!(is_single_file(archive->path)
+                  ? gunzip(archive, error)
+                  : rf_untar(archive->path, archive->unpacked, log, &damage, error))) {
             return false;
         }
         if (damage.status != RF_OK) {

@@ -1,4 +1,5 @@
-/* Inputs that are tar archives: unpacked for as long as a command needs them. */
+/* Inputs that are tar archives, NAME.h5.gz or NAME.ppk.gz: unpacked for as long as a command needs
+ * them. */
 #ifndef RF_PIPELINE_ARCHIVES_H
 #define RF_PIPELINE_ARCHIVES_H
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/path.h"
+#include "pipeline/archives.h"
 
 #include <fnmatch.h>
 
@@ -20,12 +21,12 @@ static bool needs_unpacking(const char *path)
 {
     rf_span name = rf_span_of(path);
 
-    if (!rf_span_ends_with(name, ".gz")) {
+    if (!rf_span_ends_with(name, ".gz") || rf_archive_has_name(path)) {
         return false;
     }
     name.length -= strlen(".gz");
     char *plain = rf_span_copy(name);
-    bool is_known = rf_span_ends_with(name, ".h5");
+    bool is_known = false;
 
     for (const rf_format *const *format = rf_formats; *format && !is_known; format++) {
         is_known = (*format)->claim_name && (*format)->claim_name(plain).preference != RF_UNCLAIMED;

@@ -14,12 +14,34 @@ def pack(paths):
 
 class UnknownFiles(Case):
     def test_gzip_where_it_is_not_read_names_the_remedy(self):
-        for name in ["trace-8r-merged", "openmdao1-sellar", "ppk-multimetric-4r"]:
+        pack(self.copy_of(FIXTURES / "trace-8r-merged").iterdir())
+        self.assertIn("unpack it with gunzip", self.rankfold("show", "run", status=1).stderr)
+
+    def test_gzip_is_read_around_profiles_and_summaries(self):
+        for name, pattern in [("openmdao1-sellar", "*prof_raw*"),
+                              ("openmdao1-odd/space", "prof_raw*"),
+                              ("openmdao1-recursion", "funcs_*"), ("ppk-multimetric-4r", "*.ppk")]:
             with self.subTest(name):
-                pack(self.copy_of(FIXTURES / name, name).iterdir())
-                self.assertIn("unpack it with gunzip", self.rankfold("show", name, status=1).stderr)
-        pack([self.summarize(DEMO).path])
-        self.assertIn("gunzip", self.rankfold("show", "run.h5.gz", status=1).stderr)
+                pack(self.copy_of(FIXTURES / name, name).glob(pattern))
+                self.assert_identical(self.summarize(name, processes=2),
+                                      self.summarize(FIXTURES / name), ignore=["inputs"])
+        wanted = self.show(self.summarize(DEMO).path)
+        pack([self.tmp / "run.h5"])
+        self.assertEqual(self.show("run.h5.gz", processes=2), wanted)
+
+    def test_a_gzipped_copy_is_not_read_twice(self):
+        run = self.copy_of(FIXTURES / "openmdao1-sellar")
+        wanted = self.summarize(run)
+        (run / "prof_raw.0.gz").write_bytes(gzip.compress((run / "prof_raw.0").read_bytes()))
+        self.assert_identical(self.summarize(run), wanted)
+
+    def test_a_cut_gzip_stream_is_named(self):
+        run = self.copy_of(FIXTURES / "openmdao1-sellar")
+        pack([self.summarize(run).path, run / "prof_raw.0"])
+        for path in [self.tmp / "run.h5.gz", run / "prof_raw.0.gz"]:
+            path.write_bytes(path.read_bytes()[:-20])
+        self.assertIn("ends early", self.rankfold("show", "run.h5.gz", status=1).stderr)
+        self.assertEqual(self.summarize(run).damage(), {"prof_raw.0.gz": "cut"})
 
     def test_gzipped_traces_beside_profiles_are_pointed_out(self):
         run = self.copy_of(DEMO)

@@ -121,16 +121,10 @@ static void list_members(rf_tar *tar)
 static bool inflate_to_scratch(rf_tar *tar, const char *path, rf_error *error)
 {
     rf_inflow inflow;
-    bool ok = rf_inflow_open(&inflow, path, error) && rf_file_open_scratch(&tar->file, error);
+    bool ok = rf_inflow_open(&inflow, path, error) && rf_file_open_scratch(&tar->file, error) &&
+              rf_inflow_copy(&inflow, &tar->file, error) &&
+              (!inflow.damage || rf_fail(error, "%s", inflow.damage));
 
-    while (ok && rf_inflow_extend(&inflow)) {
-        size_t length = inflow.window.length;
-
-        ok = rf_file_write(&tar->file, tar->file.bytes, rf_inflow_take(&inflow, length), length,
-                           error);
-        tar->file.bytes += length;
-    }
-    ok = ok && (!inflow.damage || rf_fail(error, "%s", inflow.damage));
     rf_inflow_close(&inflow);
     return ok;
 }

@@ -2,6 +2,7 @@
 
 #include "base/content.h"
 #include "base/file.h"
+#include "base/inflow.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
@@ -47,30 +48,60 @@ typedef struct {
     double total; /* the time for which profiling was on, or NaN */
 } rank_reader;
 
-static char *names_path_of(const char *records_path)
+static rf_span plain_name_of(const char *path)
 {
-    char *name = rf_text_format(NAMES_PREFIX "%s", rf_path_base(records_path));
-    char *path = rf_path_beside(records_path, name);
+    rf_span name = rf_span_of(rf_path_base(path));
 
-    free(name);
-    return path;
+    name.length -= rf_span_ends_with(name, ".gz") ? strlen(".gz") : 0;
+    return name;
+}
+
+/* Either of a rank's files may be gzipped. The caller frees the result. */
+static char *find_beside(const char *path, const char *prefix, rf_span name)
+{
+    char *plain_name = rf_text_format("%s%.*s", prefix, (int)name.length, name.start);
+    char *plain = rf_path_beside(path, plain_name);
+    char *packed = rf_text_format("%s.gz", plain);
+    bool is_packed = !rf_path_exists(plain) && rf_path_exists(packed);
+
+    free(plain_name);
+    free(is_packed ? plain : packed);
+    return is_packed ? packed : plain;
+}
+
+/* `gzip -k` leaves both. */
+static bool has_plain_twin(const char *path)
+{
+    rf_span name = plain_name_of(path);
+
+    if (*rf_span_end(name) == '\0') {
+        return false;
+    }
+    char *plain = rf_span_copy(rf_span_between(path, rf_span_end(name)));
+    bool exists = rf_path_exists(plain);
+
+    free(plain);
+    return exists;
 }
 
 static rf_claim claim_name(const char *path)
 {
-    rf_span name = rf_span_of(rf_path_base(path));
+    rf_span name = plain_name_of(path);
     const char *dot = rf_span_find_last(name, ".");
-    rf_claim claim = rf_claim_without_rank(RF_PREFER_PROFILES);
-    bool has_rank = dot && rf_parse_index(rf_span_of(dot + 1), &claim.rank);
+    rf_claim claim = rf_claim_without_rank(has_plain_twin(path) ? RF_PREFER_PACKED_PROFILES
+                                                                : RF_PREFER_PROFILES);
+    bool has_rank = dot && rf_parse_index(rf_span_between(dot + 1, rf_span_end(name)), &claim.rank);
 
     claim.is_companion = rf_span_skip(&name, NAMES_PREFIX);
     if (has_rank &&
         (claim.is_companion || rf_span_is(rf_span_between(name.start, dot), "prof_raw"))) {
         return claim;
     }
-    char *names_path = names_path_of(path);
-    bool has_names = !rf_span_ends_with(name, ".gz") && rf_path_exists(names_path);
+    char *names_name = rf_text_format(NAMES_PREFIX "%s", rf_path_base(path));
+    char *names_path = rf_path_beside(path, names_name);
+    bool has_names = rf_path_exists(names_path);
 
+    free(names_name);
     free(names_path);
     claim.is_companion = false;
     return has_names ? claim : (rf_claim){0};
@@ -237,13 +268,31 @@ static bool sum_records(rank_reader *self, const rf_file *file, size_t *unusable
     return ok;
 }
 
+/* Goes by the name, as a record may start like a gzip stream. */
+static bool open_records(const char *path, rf_file *file, const char **breakage, rf_error *damage)
+{
+    rf_inflow inflow;
+
+    if (!rf_span_ends_with(rf_span_of(path), ".gz")) {
+        return rf_file_open(file, path, damage);
+    }
+    bool ok = rf_inflow_open(&inflow, path, damage) && rf_file_open_scratch(file, damage) &&
+              rf_inflow_copy(&inflow, file, damage);
+
+    *breakage = inflow.damage;
+    rf_inflow_close(&inflow);
+    return ok;
+}
+
 static rf_input_state read_records(rank_reader *self, const rf_source *source, rf_error *damage)
 {
     size_t unusable = 0;
     size_t unfinished = 0;
-    rf_file file;
-    bool ok =
-        rf_file_open(&file, source->path, damage) && sum_records(self, &file, &unusable, damage);
+    const char *breakage = NULL;
+    rf_file file = {0};
+    bool ok = open_records(source->path, &file, &breakage, damage) &&
+              sum_records(self, &file, &unusable, damage);
+    uint64_t bytes = file.bytes;
 
     rf_file_close(&file);
     if (!ok) {
@@ -252,9 +301,11 @@ static rf_input_state read_records(rank_reader *self, const rf_source *source, r
     for (size_t i = 0; i < self->count; i++) {
         unfinished += self->paths[i].calls == 0;
     }
-    if (source->bytes % sizeof(record) != 0) {
+    if (breakage) {
+        rf_error_set(damage, RF_FAILED, "%s", breakage);
+    } else if (bytes % sizeof(record) != 0) {
         rf_error_set(damage, RF_FAILED, "ends inside a record, at byte %llu",
-                     (unsigned long long)source->bytes);
+                     (unsigned long long)bytes);
     } else if (unfinished > 0) {
         rf_error_set(damage, RF_FAILED,
                      "no call of %zu path%s returned; an exception or a cut file", unfinished,
@@ -265,7 +316,7 @@ static rf_input_state read_records(rank_reader *self, const rf_source *source, r
     } else {
         return RF_INPUT_OK;
     }
-    return source->bytes > 0 ? RF_INPUT_CUT : RF_INPUT_EMPTY;
+    return bytes > 0 ? RF_INPUT_CUT : RF_INPUT_EMPTY;
 }
 
 static void store_values(rank_reader *self, rf_location *location)
@@ -312,7 +363,7 @@ static void read_rank(const rf_source *source, rf_profile *profile)
 {
     rank_reader self = {.profile = profile, .total = NAN};
     rf_input names = {NULL, source->format->name, -1, RF_INPUT_OK, NULL};
-    char *names_path = names_path_of(source->path);
+    char *names_path = find_beside(source->path, NAMES_PREFIX, plain_name_of(source->path));
     rf_error damage = {0};
 
     names.path = names_path;
@@ -335,7 +386,10 @@ static void read_rank(const rf_source *source, rf_profile *profile)
 
 static void report_if_alone(const rf_source *names, rf_profile *profile)
 {
-    char *path = rf_path_beside(names->path, rf_path_base(names->path) + strlen(NAMES_PREFIX));
+    rf_span name = plain_name_of(names->path);
+
+    rf_span_skip(&name, NAMES_PREFIX);
+    char *path = find_beside(names->path, "", name);
 
     if (!rf_path_exists(path)) {
         rf_inputs_add(&profile->inputs, (rf_input){path, names->format->name, -1, RF_INPUT_MISSING,
@@ -347,7 +401,7 @@ static void report_if_alone(const rf_source *names, rf_profile *profile)
 
 static void report_gaps(const rf_context *context, rf_sources sources, rf_inputs *inputs)
 {
-    rf_span name = rf_span_of(rf_path_base(sources.items->path));
+    rf_span name = plain_name_of(sources.items->path);
     const char *dot = rf_span_find_last(name, ".");
 
     if (sources.items->claim.is_companion) {
