@@ -3,8 +3,10 @@ import os
 import signal
 import subprocess
 
+import h5py
+
 from job_support import MIXED, PROFILE, SUMMARIZE, JobCase
-from support import ENVIRONMENT
+from support import DEMO, ENVIRONMENT
 
 
 class Submit(JobCase):
@@ -60,6 +62,13 @@ class Submit(JobCase):
         self.assertEqual(self.directives("--like", "old", "--runs", 297)["ntasks"], "10")
         self.assertEqual(self.directives("--like", "old", "--runs", 297, "--array", 10)["ntasks"],
                          "1")
+
+    def test_a_summary_as_example_stands_for_its_run(self):
+        self.write_job()
+        example = self.summarize(DEMO).path
+        with h5py.File(example, "r+") as file:
+            file["inputs/bytes"][0] = 10**9
+        self.assertEqual(self.directives("--like", example, "--runs", 297)["ntasks"], "3")
 
     def test_flags_go_before_the_job_file(self):
         self.write_job(SUMMARIZE + """\

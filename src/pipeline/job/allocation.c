@@ -225,7 +225,7 @@ static bool assume_runs_like(const char *path, size_t count, demand_list *demand
 {
     rf_demand demand;
 
-    if (!rf_measure_demand((rf_input_request){&path, 1}, &demand, error)) {
+    if (!rf_measure_example(path, &demand, error)) {
         return false;
     }
     free(demands->items);

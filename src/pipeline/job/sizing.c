@@ -1,6 +1,8 @@
 #include "pipeline/job/sizing.h"
 
 #include "base/memory.h"
+#include "base/path.h"
+#include "formats/summary/h5_reader.h"
 #include "pipeline/job/footprint.h"
 
 #include <math.h>
@@ -110,4 +112,36 @@ bool rf_measure_demand(rf_input_request input, rf_demand *demand, rf_error *erro
     rf_discovery_release(&discovery);
     rf_comm_destroy(alone);
     return ok;
+}
+
+/* False unless the file is a summary that lists its inputs. */
+static bool measure_origin(const char *path, rf_demand *demand)
+{
+    enum { FORMAT, BYTES };
+    static const rf_column columns[] = {{"format", RF_COLUMN_TEXT}, {"bytes", RF_COLUMN_INTEGER}};
+    rf_h5_reader *file = rf_h5_open(path);
+    rf_table inputs = rf_h5_read_table(file, "inputs", columns, RF_COUNT_OF(columns));
+    size_t count = rf_table_row_count(&inputs);
+    const rf_cell *largest = NULL;
+    double bytes = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        const rf_cell *row = rf_table_row(&inputs, i);
+
+        bytes += (double)RF_MAX(row[BYTES].integer, 0);
+        largest = !largest || row[BYTES].integer > largest[BYTES].integer ? row : largest;
+    }
+    if (largest) {
+        *demand = rf_estimate_demand(largest[FORMAT].text, bytes, count);
+    }
+    rf_table_release(&inputs);
+    rf_h5_close(file);
+    return count > 0;
+}
+
+bool rf_measure_example(const char *path, rf_demand *demand, rf_error *error)
+{
+    return (rf_path_bytes(path) > 0 && !rf_path_is_directory(path) &&
+            measure_origin(path, demand)) ||
+           rf_measure_demand((rf_input_request){&path, 1}, demand, error);
 }

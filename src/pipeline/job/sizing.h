@@ -17,6 +17,9 @@ typedef struct {
 /* Looks at a run's files, without communicating. On failure, gives the demand of an empty run. */
 bool rf_measure_demand(rf_input_request input, rf_demand *demand, rf_error *error);
 
+/* The same, but a summary stands for the run that it was made from. */
+bool rf_measure_example(const char *path, rf_demand *demand, rf_error *error);
+
 /* What to ask of Slurm. */
 typedef struct {
     size_t tasks;
