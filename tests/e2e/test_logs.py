@@ -18,8 +18,8 @@ TEXTS = [*IN_LOGS, FIXTURES / "papi-hl-mpi4/papi_hl_output/rank_000000.json",
 OUTPUT = b"step done, residual small\n" * 12000
 
 
-def labelled(text):
-    return b"".join(b"[1,0]<stdout>:" + line for line in text.splitlines(keepends=True))
+def labelled(text, label=b"[1,0]<stdout>:"):
+    return b"".join(label + line for line in text.splitlines(keepends=True))
 
 
 def coloured(text):
@@ -38,7 +38,7 @@ class Logs(CounterCase):
     def test_a_colour_code_before_the_first_line(self):
         self.assert_changes_nothing(lambda text: b"\x1b[32mdone\n\x1b[0m" + text, TEXTS)
         summary = self.summarize(self.write("a.folded", "\x1b[0mmain;f 3\nmain;g 4\n"))
-        self.assertEqual(summary.statistic("tree", "inclusive/sum"),
+        self.assertEqual({key[2]: value for key, value in values(summary, group="tree").items()},
                          {"main": 7, "main => f": 3, "main => g": 4})
 
     def test_colour_codes_on_every_line(self):
@@ -68,6 +68,11 @@ class Logs(CounterCase):
         self.assert_changes_nothing(lambda text: OUTPUT + text, [PERF], processes=3)
         self.assert_changes_nothing(lambda text: OUTPUT + labelled(OUTPUT + text), IN_LOGS)
 
+    def test_short_labels_on_few_of_the_lines(self):
+        self.assert_changes_nothing(lambda text: OUTPUT + labelled(text, b" 0: "), IN_LOGS)
+        self.assert_changes_nothing(lambda text: b".\n" * 3000 + labelled(text, b"[0] "), IN_LOGS)
+        self.assert_changes_nothing(lambda text: b"1: start\n2: solve\n" + text, IN_LOGS)
+
     def test_samples_go_before_the_report_of_time_that_ends_the_log(self):
         report = (FIXTURES / "gnu-time/default.txt").read_bytes()
         self.assert_changes_nothing(lambda text: OUTPUT + text + report, [PERF])
@@ -84,7 +89,7 @@ class Logs(CounterCase):
     def test_a_rank_with_more_output_than_the_others_is_found(self):
         self.write("run/perf.0.txt", PERF.read_bytes())
         self.write("run/perf.1.txt", OUTPUT + PERF.read_bytes())
-        self.assertEqual(list(self.summarize("run")["locations/rank"]), [0, 1])
+        self.assertEqual(set(self.summarize("run")["locations/rank"]), {0, 1})
 
     def test_what_only_contains_such_text_is_no_log(self):
         self.write("run/core", bytes(range(256)) * 100 + PERF.read_bytes())

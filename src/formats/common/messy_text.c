@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     label_style style;
     bool labels_end_in_blank; /* as in Open MPI 5 */
+    bool may_have_few_labels; /* short ones, on too few lines to count */
     rf_span rest;             /* of the file */
     rf_span line;             /* what is left of the current one, with its end */
 } piece_reader;
@@ -95,14 +96,17 @@ static bool take_line_label(rf_span *line, label_style style, int32_t *rank)
 }
 
 /* The short labels could be data, so they count only if most lines have them. */
-static bool most_lines_have(rf_span text, label_style style)
+static bool most_lines_have(rf_span text, label_style style, bool *some_have)
 {
     int64_t lead = 0;
     int32_t rank;
 
     for (rf_span line; rf_span_next_line(&text, &line);) {
         if (rf_span_trim(line).length > 0) {
-            lead += take_line_label(&line, style, &rank) ? 1 : -1;
+            bool has_label = take_line_label(&line, style, &rank);
+
+            lead += has_label ? 1 : -1;
+            *some_have |= has_label;
         }
     }
     return lead > 0;
@@ -122,15 +126,15 @@ static bool all_labels_end_in_blank(rf_span text)
 static piece_reader start_reading(rf_span text)
 {
     rf_span start = {text.start, RF_MIN(text.length, BYTES_SEARCHED_FOR_LABELS)};
-    piece_reader reader = {.rest = text};
+    piece_reader reader = {.may_have_few_labels = start.length < text.length, .rest = text};
     piece label;
 
     if (find_open_mpi_label(text, &label)) {
         reader.style = OPEN_MPI_LABELS;
         reader.labels_end_in_blank = all_labels_end_in_blank(text);
-    } else if (most_lines_have(start, BRACKET_LABELS)) {
+    } else if (most_lines_have(start, BRACKET_LABELS, &reader.may_have_few_labels)) {
         reader.style = BRACKET_LABELS;
-    } else if (most_lines_have(start, COLON_LABELS)) {
+    } else if (most_lines_have(start, COLON_LABELS, &reader.may_have_few_labels)) {
         reader.style = COLON_LABELS;
     }
     return reader;
@@ -163,7 +167,7 @@ static bool next_piece(piece_reader *self, piece *next)
     return true;
 }
 
-bool rf_has_rank_labels(rf_span start)
+static bool has_rank_labels(rf_span start)
 {
     return start_reading(start).style != NO_LABELS;
 }
@@ -212,9 +216,8 @@ static void join_pieces(rf_messy_text *text, const piece *pieces, size_t count)
     }
 }
 
-void rf_messy_text_split(rf_messy_text *text, rf_span bytes)
+static void split(rf_messy_text *text, piece_reader reader)
 {
-    piece_reader reader = start_reading(bytes);
     piece *pieces = NULL;
     size_t count = 0;
     size_t capacity = 0;
@@ -222,7 +225,7 @@ void rf_messy_text_split(rf_messy_text *text, rf_span bytes)
     text->count = 0;
     text->sorted.length = 0;
     if (reader.style == NO_LABELS) {
-        add_part(text, -1, bytes);
+        add_part(text, -1, reader.rest);
         return;
     }
     for (piece next; next_piece(&reader, &next);) {
@@ -232,6 +235,53 @@ void rf_messy_text_split(rf_messy_text *text, rf_span bytes)
     rf_sort(pieces, count, sizeof *pieces, compare_pieces);
     join_pieces(text, pieces, count);
     free(pieces);
+}
+
+void rf_messy_text_split(rf_messy_text *text, rf_span bytes)
+{
+    split(text, start_reading(bytes));
+}
+
+static bool has_data_only_behind_labels(const rf_messy_text *text, bool (*test)(rf_span text))
+{
+    for (size_t i = 0; text->parts[text->count - 1].rank >= 0 && i < text->count; i++) {
+        if (test(text->parts[i].text)) {
+            return text->parts[i].rank >= 0;
+        }
+    }
+    return false;
+}
+
+/* Amid much other output, short labels count if the data is behind them. */
+static void split_for(rf_messy_text *text, rf_span bytes, bool (*test)(rf_span text))
+{
+    static const label_style short_styles[] = {BRACKET_LABELS, COLON_LABELS};
+    piece_reader reader = start_reading(bytes);
+    bool is_in_doubt = reader.style == NO_LABELS && reader.may_have_few_labels;
+
+    for (size_t i = 0; is_in_doubt && i < RF_COUNT_OF(short_styles); i++) {
+        bool some_have = false;
+
+        most_lines_have(bytes, short_styles[i], &some_have);
+        if (some_have) {
+            split(text, (piece_reader){short_styles[i], .rest = bytes});
+            if (has_data_only_behind_labels(text, test)) {
+                return;
+            }
+        }
+    }
+    split(text, reader);
+}
+
+bool rf_has_labelled_data(rf_span stretch, bool (*test)(rf_span text))
+{
+    rf_messy_text text = {0};
+
+    split_for(&text, stretch, test);
+    bool has_labels = text.parts[text.count - 1].rank >= 0;
+
+    rf_messy_text_release(&text);
+    return has_labels;
 }
 
 /* A file system leaves them between the lines of a log that several nodes append to. */
@@ -252,14 +302,15 @@ static void drop_leading_nuls(rf_content *content)
     content->bytes = rf_span_between(content->storage, end);
 }
 
-bool rf_messy_text_load(rf_messy_text *text, const char *path, rf_error *error)
+bool rf_messy_text_load(rf_messy_text *text, const char *path, bool (*test)(rf_span text),
+                        rf_error *error)
 {
     text->count = 0;
     if (!rf_content_load_text(&text->content, path, error)) {
         return false;
     }
     drop_leading_nuls(&text->content);
-    rf_messy_text_split(text, text->content.bytes);
+    split_for(text, text->content.bytes, test);
     return true;
 }
 
@@ -275,7 +326,7 @@ bool rf_messy_text_matches(rf_span start, bool (*test)(rf_span text))
     rf_messy_text text = {0};
     bool matches = false;
 
-    rf_messy_text_split(&text, start);
+    split_for(&text, start, test);
     for (size_t i = 0; !matches && i < text.count; i++) {
         matches = test(text.parts[i].text);
     }
@@ -289,7 +340,7 @@ bool rf_load_unlabelled_text(rf_content *content, const char *path, rf_error *er
         return false;
     }
     /* Such files can be many, so only the first lines decide. */
-    if (!rf_has_rank_labels(
+    if (!has_rank_labels(
             (rf_span){content->bytes.start, RF_MIN(content->bytes.length, 4 * LONGEST_LABEL)})) {
         return true;
     }

@@ -25,10 +25,12 @@ void rf_messy_text_release(rf_messy_text *text);
 /*
  * Loads a file and sorts its lines by the labels of `mpirun --tag-output` ("[1,3]<stdout>:"),
  * `mpiexec -l` ("[3] ") or `srun --label` ("3: "). Open MPI's may also come inside a line.
+ * The short ones count if most lines have them, or if only text behind them passes `test`.
  */
-bool rf_messy_text_load(rf_messy_text *text, const char *path, rf_error *error);
+bool rf_messy_text_load(rf_messy_text *text, const char *path, bool (*test)(rf_span text),
+                        rf_error *error);
 
-/* The same for text in memory, which must outlive the parts. */
+/* The same without a test, for text in memory, which must outlive the parts. */
 void rf_messy_text_split(rf_messy_text *text, rf_span bytes);
 
 /*
@@ -37,8 +39,8 @@ void rf_messy_text_split(rf_messy_text *text, rf_span bytes);
  */
 int32_t rf_messy_text_rank(const rf_messy_text *text, size_t part, int32_t named_rank);
 
-/* Whether a file that starts like this has labels. */
-bool rf_has_rank_labels(rf_span start);
+/* Whether rf_messy_text_load() would find labels in this stretch of a file. */
+bool rf_has_labelled_data(rf_span stretch, bool (*test)(rf_span text));
 
 /* For claim_content(): whether `test` holds for what any one rank wrote in a file's start. */
 bool rf_messy_text_matches(rf_span start, bool (*test)(rf_span text));

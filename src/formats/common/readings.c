@@ -337,7 +337,7 @@ static void read_file(reader *self, const rf_source *source, int32_t named_rank)
     rf_readings readings = {.profile = self->profile, .passage.rank = -1};
     rf_error damage;
 
-    if (!rf_messy_text_load(&self->text, source->path, &damage)) {
+    if (!rf_messy_text_load(&self->text, source->path, self->parser->recognises, &damage)) {
         rf_readings_report(&readings, RF_INPUT_UNREADABLE, NULL, "%s", damage.message);
     } else if (self->text.content.bytes.length == 0) {
         rf_readings_report(&readings, RF_INPUT_EMPTY, NULL, "the run may have been killed");

@@ -90,7 +90,7 @@ static reading choose_reading(collector *self, const rf_source *source, rf_error
     find_opening(self, source);
     rf_span opening = rf_buffer_span(&self->opening);
 
-    if (self->start.was_utf16 || rf_has_rank_labels(opening)) {
+    if (self->start.was_utf16 || rf_has_labelled_data(opening, source->format->recognises)) {
         return READ_WHOLE;
     }
     return self->choose(opening)->takes_pieces && !is_compressed(path) ? READ_IN_PIECES
@@ -106,7 +106,7 @@ static void note_broken_stream(rf_sample_tally *tally)
 static bool read_whole(collector *self, const rf_source *source, int32_t rank, rf_error *error)
 {
     rf_messy_text text = {0};
-    bool ok = rf_messy_text_load(&text, source->path, error);
+    bool ok = rf_messy_text_load(&text, source->path, source->format->recognises, error);
 
     for (size_t i = 0; ok && i < text.count; i++) {
         rf_span all = text.parts[i].text;
