@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/stop.h"
 #include "formats/common/messy_text.h"
+#include "formats/common/read_ahead.h"
 #include "formats/common/sources.h"
 #include "formats/common/tau_location.h"
 #include "formats/tau_profile/parse.h"
@@ -251,6 +252,7 @@ static bool read_profile(const rf_context *context, rf_sources sources, rf_profi
 {
     rf_share share = rf_sources_scatter(context->comm, sources);
     reader self = {.profile = profile, .rows = rf_tau_rows_create(profile)};
+    rf_read_ahead ahead = {0};
     bool ok = true;
 
     self.parser = rf_tau_parser_create(profile, self.rows);
@@ -264,7 +266,11 @@ static bool read_profile(const rf_context *context, rf_sources sources, rf_profi
     rf_sources_report_gaps(context, sources, "profile.", ".0.0", &profile->inputs);
     for (size_t first = share.first; ok && first < share.end;) {
         size_t end = rf_sources_location_end(sources, first);
+        rf_share due = rf_read_ahead_due(&ahead, (rf_share){first, share.end});
 
+        for (size_t i = due.first; i < due.end; i++) {
+            rf_read_ahead_announce(sources.items[i].path);
+        }
         ok = rf_may_continue(error) &&
              read_location(&self, (rf_sources){sources.items + first, end - first}, error);
         rf_progress(context->log, (double)(end - share.first), (double)(share.end - share.first));

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/path.h"
+#include "formats/common/read_ahead.h"
 #include "formats/common/sources.h"
 #include "formats/common/tau_location.h"
 #include "formats/tau_trace/tau_trace.h"
@@ -149,6 +150,21 @@ static void probe(rf_tau_file *file, rf_inputs *inputs)
     rf_file_close(&opened);
 }
 
+static void probe_own(rf_tau_files *files, rf_share share, rf_inputs *inputs)
+{
+    rf_read_ahead ahead = {0};
+
+    for (; share.first < share.end; share.first++) {
+        rf_share due = rf_read_ahead_due(&ahead, share);
+
+        for (size_t i = due.first; i < due.end; i++) {
+            rf_read_ahead_announce(files->items[i].path);
+            rf_read_ahead_announce(files->items[i].edf_path);
+        }
+        probe(&files->items[share.first], inputs);
+    }
+}
+
 static void share_findings(const rf_comm *comm, rf_share share, rf_tau_files *files)
 {
     rf_buffer packed = {0};
@@ -180,9 +196,7 @@ rf_tau_files rf_tau_files_survey(const rf_context *context, rf_sources sources, 
     }
     rf_share share = rf_share_evenly(context->comm, files.count);
 
-    for (size_t i = share.first; i < share.end; i++) {
-        probe(&files.items[i], inputs);
-    }
+    probe_own(&files, share, inputs);
     share_findings(context->comm, share, &files);
     rf_sources_report_gaps(context, sources, "tautrace.", ".0.0.trc", inputs);
     return files;
