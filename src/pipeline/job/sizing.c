@@ -132,7 +132,7 @@ static bool measure_origin(const char *path, rf_demand *demand)
         largest = !largest || row[BYTES].integer > largest[BYTES].integer ? row : largest;
     }
     if (largest) {
-        *demand = rf_estimate_demand(largest[FORMAT].text, bytes, count);
+        *demand = estimate_demand(largest[FORMAT].text, bytes, count);
     }
     rf_table_release(&inputs);
     rf_h5_close(file);
