@@ -22,6 +22,16 @@ function addFacts() {
   );
 }
 
+/**
+ * No line breaks between a time and its unit.
+ * @param {string} text
+ */
+function sentence(text) {
+  return text
+    .split(/(\d [nµum]?s\b)/)
+    .map((part, index) => (index % 2 === 1 ? h('span', {class: 'quantity'}, part) : part));
+}
+
 /** @param {Row} finding */
 function findingItem({text, seconds, region}) {
   return h(
@@ -29,8 +39,8 @@ function findingItem({text, seconds, region}) {
     {},
     h('span', {class: 'gain warm'}, formatQuantity(seconds, 's'), h('small', {}, 'to gain')),
     region === NONE
-      ? h('span', {}, text)
-      : h('button', {click: () => chosenRegion.set(region)}, text),
+      ? h('span', {}, sentence(text))
+      : h('button', {click: () => chosenRegion.set(region)}, sentence(text)),
   );
 }
 
