@@ -103,8 +103,10 @@ static bool convert_utf16(rf_content *content, const char *path, rf_error *error
     iconv_close(converter);
     *out = '\0';
     free(content->storage);
-    *content = (rf_content){rf_span_between(converted, out), content->is_cut || in_left > 0, true,
-                            converted, capacity};
+    content->bytes = rf_span_between(converted, out);
+    content->is_cut |= in_left > 0;
+    content->storage = converted;
+    content->capacity = capacity;
     return true;
 }
 

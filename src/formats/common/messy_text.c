@@ -244,7 +244,7 @@ void rf_messy_text_split(rf_messy_text *text, rf_span bytes)
 
 static bool has_data_only_behind_labels(const rf_messy_text *text, bool (*test)(rf_span text))
 {
-    for (size_t i = 0; text->parts[text->count - 1].rank >= 0 && i < text->count; i++) {
+    for (size_t i = 0; i < text->count; i++) {
         if (test(text->parts[i].text)) {
             return text->parts[i].rank >= 0;
         }
@@ -278,7 +278,7 @@ bool rf_has_labelled_data(rf_span stretch, bool (*test)(rf_span text))
     rf_messy_text text = {0};
 
     split_for(&text, stretch, test);
-    bool has_labels = text.parts[text.count - 1].rank >= 0;
+    bool has_labels = text.count > 0 && text.parts[text.count - 1].rank >= 0;
 
     rf_messy_text_release(&text);
     return has_labels;
