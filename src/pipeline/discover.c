@@ -3,7 +3,6 @@
 #include "base/content.h"
 #include "base/memory.h"
 #include "base/path.h"
-#include "formats/common/rank_names.h"
 #include "formats/record/configuration.h"
 #include "pipeline/export/outbox.h"
 #include "pipeline/logs.h"
@@ -182,51 +181,6 @@ static bool is_eligible(const finder *self, const rf_source *source)
     return source->format && (!self->only || source->format == self->only);
 }
 
-/* The highest rank that the files outside logs may have, or -1 if there are no such files. */
-static int64_t last_measured_rank(rf_sources files)
-{
-    int64_t last = -1;
-
-    for (size_t i = 0; i < files.count; i++) {
-        const rf_source *source = &files.items[i];
-
-        if (!source->format->lies_in_logs) {
-            last = RF_MAX(last, source->claim.rank >= 0 ? source->claim.rank : INT32_MAX);
-        }
-    }
-    return last;
-}
-
-/* Of one format's files, those fit that have the run's ranks, or one alone that has no rank. */
-static void sort_out_logs(rf_discovery *result, rf_sources files, int64_t last_rank)
-{
-    int32_t *ranks = rf_ranks_from_names(files);
-
-    for (size_t i = 0; i < files.count; i++) {
-        bool fits = ranks[i] < 0 ? files.count == 1 : ranks[i] <= last_rank;
-
-        rf_source_list_add(fits ? &result->chosen : &result->skipped, files.items[i]);
-    }
-    free(ranks);
-}
-
-/* Old logs that lie beside a run must not spoil it. */
-static void choose_fitting(rf_discovery *result, rf_source_list *preferred)
-{
-    int64_t last_rank = last_measured_rank((rf_sources){preferred->items, preferred->count});
-
-    rf_source_list_sort(preferred);
-    for (rf_sources files = {0}; rf_next_format(preferred, &files);) {
-        if (files.items->format->lies_in_logs && last_rank >= 0) {
-            sort_out_logs(result, files, last_rank);
-            continue;
-        }
-        for (size_t i = 0; i < files.count; i++) {
-            rf_source_list_add(&result->chosen, files.items[i]);
-        }
-    }
-}
-
 static bool has_archive(rf_sources files)
 {
     for (size_t i = 0; i < files.count; i++) {
@@ -271,7 +225,7 @@ static bool choose_preferred(finder *self, const char *directory, rf_source_list
 
         rf_source_list_add(is_chosen ? &preferred : &self->result->skipped, *source);
     }
-    choose_fitting(self->result, &preferred);
+    rf_choose_fitting(self->result, &preferred);
     free(preferred.items);
     return true;
 }
