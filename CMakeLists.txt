@@ -37,7 +37,7 @@ endif()
 include(cmake/Dependencies.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/(store/)?[^/]*$")
 if(NOT RANKFOLD_WITH_OTF2)
     list(FILTER library_sources EXCLUDE REGEX "/src/formats/otf2/[^/]*$")
 endif()
@@ -57,7 +57,7 @@ target_link_libraries(rankfold_shared PRIVATE rankfold_library)
 target_link_options(rankfold_shared PRIVATE
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/packaging/exports.map)
 
-file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(rankfold ${program_sources})
 target_link_libraries(rankfold PRIVATE rankfold_library)
 

@@ -1,4 +1,4 @@
-#include "cli/store_actions.h"
+#include "cli/store/actions.h"
 
 #include "base/memory.h"
 #include "cli/commands.h"

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "cli/series_options.h"
-#include "cli/store_actions.h"
+#include "cli/store/actions.h"
 #include "store/config.h"
 #include "store/perun_import.h"
 #include "store/proposal.h"
