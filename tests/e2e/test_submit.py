@@ -68,7 +68,8 @@ class Submit(JobCase):
         example = self.summarize(DEMO).path
         with h5py.File(example, "r+") as file:
             file["inputs/bytes"][0] = 10**9
-        self.assertEqual(self.directives("--like", example, "--runs", 297)["ntasks"], "3")
+        # 297 times 1.02 s for a GB of traces, at 60 s for each task.
+        self.assertEqual(self.directives("--like", example, "--runs", 297)["ntasks"], "6")
 
     def test_flags_go_before_the_job_file(self):
         self.write_job(SUMMARIZE + """\
