@@ -240,12 +240,8 @@ bool rf_listing_read(rf_listing *listing, const char *directory, rf_error *error
             entries[count++] = (listed){rf_text_copy(entry->d_name), entry->d_type == DT_REG};
         }
     }
-    if (errno != 0) {
-        rf_error_set_system(error, directory, "list");
-        closedir(stream);
-        rf_listing_release(listing);
-        return false;
-    }
+    bool ok = errno == 0 || rf_fail_system(error, directory, "list");
+
     closedir(stream);
     rf_sort(entries, count, sizeof *entries, compare_names);
     *listing =
@@ -255,7 +251,10 @@ bool rf_listing_read(rf_listing *listing, const char *directory, rf_error *error
         listing->is_plain_file[i] = entries[i].is_plain_file;
     }
     free(entries);
-    return true;
+    if (!ok) {
+        rf_listing_release(listing);
+    }
+    return ok;
 }
 
 void rf_listing_release(rf_listing *listing)
