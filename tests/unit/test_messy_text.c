@@ -48,6 +48,9 @@ START_TEST(numbers_may_have_commas)
     ck_assert(rf_parse_local_real(rf_span_of("-1,5E+03"), &value) && value == -1500);
     ck_assert(!rf_parse_local_real(rf_span_of("1.234,5"), &value));
     ck_assert(!rf_parse_local_real(rf_span_of("1,234,567"), &value));
+    ck_assert(!rf_parse_local_real(rf_span_of(",5"), &value));
+    ck_assert(!rf_parse_local_real(rf_span_of("-,5"), &value));
+    ck_assert(!rf_parse_local_real((rf_span){"5,5", 2}, &value));
     ck_assert(rf_parse_grouped_real(rf_span_of("1.234,5"), ',', &value) && value == 1234.5);
     ck_assert(rf_parse_grouped_real(rf_span_of("1,234"), '.', &value) && value == 1234);
     ck_assert(rf_parse_grouped_real(rf_span_of("1\u202F234"), ',', &value) && value == 1234);

@@ -5,37 +5,24 @@
 
 enum { LONGEST_NUMBER = 128 };
 
-static const char *scan_local_real(const char *start, double *value)
-{
-    const char *end = rf_scan_real(start, value);
-    char copy[LONGEST_NUMBER + 1];
-
-    if (!end || end[0] != ',' || !rf_is_digit(end[1])) {
-        return end;
-    }
-    size_t length = strnlen(start, LONGEST_NUMBER);
-    size_t mark = (size_t)(end - start);
-
-    if (mark >= length || memchr(start, '.', mark)) {
-        return end;
-    }
-    memcpy(copy, start, length);
-    copy[length] = '\0';
-    copy[mark] = '.';
-    end = rf_scan_real(copy, value);
-    return end ? start + (end - copy) : NULL;
-}
-
 bool rf_parse_local_real(rf_span text, double *value)
 {
-    char copy[LONGEST_NUMBER + 1];
+    const char *comma = rf_span_find(text, ",");
+    char plain[LONGEST_NUMBER];
 
-    if (text.length == 0 || text.length > LONGEST_NUMBER) {
+    if (!comma) {
+        return rf_parse_real(text, value);
+    }
+    size_t mark = (size_t)(comma - text.start);
+    bool is_between_digits =
+        mark > 0 && mark + 1 < text.length && rf_is_digit(comma[-1]) && rf_is_digit(comma[1]);
+
+    if (!is_between_digits || text.length > LONGEST_NUMBER) {
         return false;
     }
-    memcpy(copy, text.start, text.length);
-    copy[text.length] = '\0';
-    return scan_local_real(copy, value) == copy + text.length;
+    memcpy(plain, text.start, text.length);
+    plain[mark] = '.';
+    return rf_parse_real((rf_span){plain, text.length}, value);
 }
 
 /* A mark between groups has at least two digits after it: India's groups have two. */
