@@ -3,11 +3,6 @@
 #include "base/memory.h"
 #include "base/path.h"
 #include "cli/tagged.h"
-#include "store/tags.h"
-
-struct rf_job_files {
-    rf_checkout checkout;
-};
 
 typedef struct {
     const rf_job *job;
@@ -122,10 +117,9 @@ static void unpack_stand_ins(rf_span packed, rf_job *job)
     }
 }
 
-bool rf_job_resolve_tags(const rf_comm *comm, rf_job *job, rf_job_files **files, rf_error *error)
+bool rf_job_resolve_tags(const rf_comm *comm, rf_job *job, rf_checkout *files, rf_error *error)
 {
-    *files = rf_allocate_zeroed(1, sizeof **files);
-    resolver self = {.job = job, .files = &(*files)->checkout, .error = error};
+    resolver self = {.job = job, .files = files, .error = error};
     bool ok = !rf_comm_is_first(comm) || resolve_all(&self);
 
     /* Not an agreement: a stop is for the runner to report. */
@@ -139,25 +133,17 @@ bool rf_job_resolve_tags(const rf_comm *comm, rf_job *job, rf_job_files **files,
     return ok;
 }
 
-bool rf_job_resolve_like(rf_job *job, rf_job_files *files, rf_error *error)
+bool rf_job_resolve_like(rf_job *job, rf_checkout *files, rf_error *error)
 {
-    const rf_words *paths = &files->checkout.paths;
+    const rf_words *paths = &files->paths;
     rf_tag tag;
 
     if (!job->like || !is_tag(job->directory, job->like, &tag)) {
         return true;
     }
-    if (!rf_checkout_word(&files->checkout, job->like, error)) {
+    if (!rf_checkout_word(files, job->like, error)) {
         return false;
     }
     rf_metadata_add(&job->slurm, "like", paths->items[paths->count - 1]);
     return true;
-}
-
-void rf_job_files_destroy(rf_job_files *files)
-{
-    if (files) {
-        rf_checkout_release(&files->checkout);
-        free(files);
-    }
 }

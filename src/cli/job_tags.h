@@ -3,19 +3,16 @@
 #define RF_CLI_JOB_TAGS_H
 
 #include "pipeline/job/job.h"
-
-/* The files that stand in for results. */
-typedef struct rf_job_files rf_job_files;
+#include "store/tags.h"
 
 /*
  * Collective. Gives the job a stand-in for each result that it names. This is done once, so that
- * steps which add to the store shift no tag. The caller destroys `files` when the job has ended,
+ * steps which add to the store shift no tag. The caller releases `files` when the job has ended,
  * even on failure.
  */
-bool rf_job_resolve_tags(const rf_comm *comm, rf_job *job, rf_job_files **files, rf_error *error);
-void rf_job_files_destroy(rf_job_files *files);
+bool rf_job_resolve_tags(const rf_comm *comm, rf_job *job, rf_checkout *files, rf_error *error);
 
 /* Afterwards, the same for the setting `like`, which matters only while the job is sized. */
-bool rf_job_resolve_like(rf_job *job, rf_job_files *files, rf_error *error);
+bool rf_job_resolve_like(rf_job *job, rf_checkout *files, rf_error *error);
 
 #endif

@@ -161,7 +161,7 @@ static bool run(const rf_call *call, rf_error *error)
     bool is_dry = rf_argument(call->arguments, "dry-run") != NULL;
     rf_console console;
     rf_job job = {0};
-    rf_job_files *files = NULL;
+    rf_checkout files = {0};
     rf_attempt attempt = {
         .comm = call->context.comm, .log = &console.log, .commands = call->commands};
 
@@ -179,7 +179,7 @@ static bool run(const rf_call *call, rf_error *error)
         rf_fail_without_progress(&attempt, error);
     }
     rf_attempt_release(&attempt);
-    rf_job_files_destroy(files);
+    rf_checkout_release(&files);
     rf_job_release(&job);
     return ok;
 }

@@ -153,12 +153,12 @@ static bool submit(const rf_call *call, const rf_allocation *allocation, rf_span
 static bool run(const rf_call *call, rf_error *error)
 {
     rf_job job = {0};
-    rf_job_files *files = NULL;
+    rf_checkout files = {0};
     rf_allocation allocation = {0};
     rf_buffer script = {0};
     bool ok = rf_job_read(call, &job, error) &&
               rf_job_resolve_tags(call->context.comm, &job, &files, error) &&
-              (rf_argument(call->arguments, "like") || rf_job_resolve_like(&job, files, error)) &&
+              (rf_argument(call->arguments, "like") || rf_job_resolve_like(&job, &files, error)) &&
               rf_allocation_make(call, &job, &allocation, error) &&
               rf_write_script(&job, &allocation, &script, error);
 
@@ -169,7 +169,7 @@ static bool run(const rf_call *call, rf_error *error)
     }
     rf_buffer_release(&script);
     rf_allocation_release(&allocation);
-    rf_job_files_destroy(files);
+    rf_checkout_release(&files);
     rf_job_release(&job);
     return ok;
 }
