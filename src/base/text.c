@@ -37,6 +37,14 @@ bool rf_span_ends_with(rf_span span, const char *suffix)
            (span.length >= length && memcmp(rf_span_end(span) - length, suffix, length) == 0);
 }
 
+bool rf_span_ends_with_any(rf_span span, const char *const *suffixes)
+{
+    while (*suffixes && !rf_span_ends_with(span, *suffixes)) {
+        suffixes++;
+    }
+    return *suffixes != NULL;
+}
+
 const char *rf_span_find(rf_span span, const char *needle)
 {
     return span.length > 0 ? memmem(span.start, span.length, needle, strlen(needle)) : NULL;
@@ -72,6 +80,15 @@ bool rf_span_skip(rf_span *span, const char *prefix)
         return false;
     }
     *span = rf_span_between(span->start + strlen(prefix), rf_span_end(*span));
+    return true;
+}
+
+bool rf_span_drop_suffix(rf_span *span, const char *suffix)
+{
+    if (!rf_span_ends_with(*span, suffix)) {
+        return false;
+    }
+    span->length -= strlen(suffix);
     return true;
 }
 

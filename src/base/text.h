@@ -42,6 +42,7 @@ rf_span rf_span_leading_digits(rf_span text);
 bool rf_span_is(rf_span span, const char *text);
 bool rf_span_starts_with(rf_span span, const char *prefix);
 bool rf_span_ends_with(rf_span span, const char *suffix);
+bool rf_span_ends_with_any(rf_span span, const char *const *suffixes); /* which end in NULL */
 
 /* The first or last occurrence, or NULL. */
 const char *rf_span_find(rf_span span, const char *needle);
@@ -50,8 +51,9 @@ const char *rf_span_find_last(rf_span span, const char *needle);
 /* The line, counted from 1, that `at` lies on. */
 size_t rf_span_line_of(rf_span text, const char *at);
 
-/* Removes `prefix` if it is there. */
+/* These remove `prefix` or `suffix` if it is there. */
 bool rf_span_skip(rf_span *span, const char *prefix);
+bool rf_span_drop_suffix(rf_span *span, const char *suffix);
 
 /* Each takes a piece off the front of `rest`, and is false when nothing is left. */
 bool rf_span_next_line(rf_span *rest, rf_span *line); /* without its LF or CRLF */

@@ -26,8 +26,7 @@ bool rf_parse_seconds(rf_span text, double *seconds)
         return amount == 0;
     }
     for (size_t i = 0; i < RF_COUNT_OF(per_second); i++) {
-        if (rf_span_ends_with(text, per_second[i].name)) {
-            text.length -= strlen(per_second[i].name);
+        if (rf_span_drop_suffix(&text, per_second[i].name)) {
             if (!rf_parse_real(rf_span_trim(text), &amount) || amount < 0) {
                 return false;
             }
@@ -40,7 +39,7 @@ bool rf_parse_seconds(rf_span text, double *seconds)
 
 bool rf_parse_percentage(rf_span text, double *percent)
 {
-    text.length -= rf_span_ends_with(text, "%");
+    rf_span_drop_suffix(&text, "%");
     return rf_parse_real(text, percent) && *percent >= 0;
 }
 

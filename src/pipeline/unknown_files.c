@@ -21,10 +21,9 @@ static bool needs_unpacking(const char *path)
 {
     rf_span name = rf_span_of(path);
 
-    if (!rf_span_ends_with(name, ".gz") || rf_archive_has_name(path)) {
+    if (!rf_span_drop_suffix(&name, ".gz") || rf_archive_has_name(path)) {
         return false;
     }
-    name.length -= strlen(".gz");
     char *plain = rf_span_copy(name);
     bool is_known = false;
 
@@ -37,14 +36,9 @@ static bool needs_unpacking(const char *path)
 
 static bool is_packed_otherwise(const char *path)
 {
-    static const char *const endings[] = {".zip", ".bz2", ".tbz", ".xz", ".txz", ".zst"};
+    static const char *const endings[] = {".zip", ".bz2", ".tbz", ".xz", ".txz", ".zst", NULL};
 
-    for (size_t i = 0; i < RF_COUNT_OF(endings); i++) {
-        if (rf_span_ends_with(rf_span_of(path), endings[i])) {
-            return true;
-        }
-    }
-    return false;
+    return rf_span_ends_with_any(rf_span_of(path), endings);
 }
 
 char *rf_explain_unknown(rf_sources files)

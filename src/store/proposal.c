@@ -33,13 +33,12 @@ static bool is_program(const char *path, const struct stat *status)
 
 static bool is_workload(const char *relative)
 {
-    static const char *const endings[] = {".in", ".inp", ".input", ".nml", ".namelist", ".deck"};
+    static const char *const endings[] = {".in",       ".inp",  ".input", ".nml",
+                                          ".namelist", ".deck", NULL};
     rf_span path = rf_span_of(relative);
-    bool is_one = rf_span_find(path, "/workloads/") || rf_span_find(path, "/inputs/");
+    bool is_one = rf_span_find(path, "/workloads/") || rf_span_find(path, "/inputs/") ||
+                  rf_span_ends_with_any(path, endings);
 
-    for (size_t i = 0; i < RF_COUNT_OF(endings); i++) {
-        is_one |= rf_span_ends_with(path, endings[i]);
-    }
     /* Such as config.h.in and Makefile.in. */
     const char *name = rf_path_base(relative);
     bool is_template = rf_span_ends_with(path, ".in") &&

@@ -7,9 +7,7 @@ static rf_claim claim_name(const char *path)
 {
     rf_span name = rf_span_of(rf_path_base(path));
 
-    if (rf_span_ends_with(name, ".gz")) {
-        name.length -= strlen(".gz");
-    }
+    rf_span_drop_suffix(&name, ".gz");
     if (rf_span_is(name, "profile.cubex")) {
         return rf_claim_without_rank(RF_PREFER_CUBE_PROFILES);
     }

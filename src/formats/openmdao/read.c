@@ -52,7 +52,7 @@ static rf_span plain_name_of(const char *path)
 {
     rf_span name = rf_span_of(rf_path_base(path));
 
-    name.length -= rf_span_ends_with(name, ".gz") ? strlen(".gz") : 0;
+    rf_span_drop_suffix(&name, ".gz");
     return name;
 }
 

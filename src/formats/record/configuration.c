@@ -22,10 +22,9 @@ int32_t rf_configuration_rank(const char *path)
     rf_span tool;
     int32_t rank;
 
-    if (!rf_span_skip(&name, PREFIX) || !rf_span_ends_with(name, SUFFIX)) {
+    if (!rf_span_skip(&name, PREFIX) || !rf_span_drop_suffix(&name, SUFFIX)) {
         return -1;
     }
-    name.length -= strlen(SUFFIX);
     return rf_span_next_field(&name, ".", &tool) && name.start && rf_parse_index(name, &rank) ? rank
                                                                                               : -1;
 }

@@ -31,9 +31,7 @@ static rf_claim claim_name(const char *path)
     rf_span name = rf_span_of(rf_path_base(path));
     rf_claim claim = {.preference = RF_PREFER_PROFILES};
 
-    if (rf_span_ends_with(name, ".gz")) {
-        name.length -= strlen(".gz");
-    }
+    rf_span_drop_suffix(&name, ".gz");
     if (rf_span_skip(&name, "profile.") && rf_parse_tau_location(name, &claim)) {
         return claim;
     }

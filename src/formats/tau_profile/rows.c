@@ -139,9 +139,7 @@ static void resolve_flat(rf_regions *regions, definition *row)
     describe(regions, region, row);
     note_source(regions, region);
     /* A throttled timer keeps its old name in paths. */
-    if (rf_span_ends_with(name, RF_THROTTLED_SUFFIX)) {
-        name.length -= strlen(RF_THROTTLED_SUFFIX);
-    }
+    rf_span_drop_suffix(&name, RF_THROTTLED_SUFFIX);
     row->resolved = (rf_tau_row){region, rf_regions_add(regions, name), RF_NONE, 1, row->additive};
 }
 

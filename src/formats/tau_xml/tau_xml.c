@@ -8,9 +8,7 @@ static rf_claim claim_name(const char *path)
     rf_span name = rf_span_of(rf_path_base(path));
     rf_claim snapshot = {.preference = RF_PREFER_SNAPSHOTS};
 
-    if (rf_span_ends_with(name, ".gz")) {
-        name.length -= strlen(".gz");
-    }
+    rf_span_drop_suffix(&name, ".gz");
     if (rf_span_is(name, "tauprofile.xml")) {
         return rf_claim_without_rank(RF_PREFER_MERGED_PROFILES);
     }

@@ -10,15 +10,10 @@ enum { TAR_HEADER_BYTES = 512 };
 
 bool rf_is_ready_to_send(const char *path)
 {
-    static const char *const endings[] = {".cubex",   ".slog2",      ".ppk",   ".h5",
-                                          ".pftrace", ".pftrace.gz", ".xml.gz"};
+    static const char *const endings[] = {".cubex",   ".slog2",      ".ppk",    ".h5",
+                                          ".pftrace", ".pftrace.gz", ".xml.gz", NULL};
 
-    for (size_t i = 0; i < RF_COUNT_OF(endings); i++) {
-        if (rf_span_ends_with(rf_span_of(path), endings[i])) {
-            return true;
-        }
-    }
-    return rf_archive_has_name(path);
+    return rf_span_ends_with_any(rf_span_of(path), endings) || rf_archive_has_name(path);
 }
 
 bool rf_is_outbox(const rf_source_list *files)
@@ -49,10 +44,9 @@ const rf_format *rf_outbox_packed_format(const char *path)
 {
     rf_span stem = rf_span_of(rf_path_base(path));
 
-    if (!rf_span_ends_with(stem, ".tgz")) {
+    if (!rf_span_drop_suffix(&stem, ".tgz")) {
         return NULL;
     }
-    stem.length -= strlen(".tgz");
     if (starts_with_anchor(path, stem)) {
         return &rf_format_otf2;
     }
