@@ -95,6 +95,8 @@ void rf_binner_take(rf_binner *binner, const rf_steps *steps)
 {
     uint64_t start = binner->trace->start_time;
 
+    /* Joining visits every region's cells, and is free while the bins are still empty. */
+    cover(binner, RF_MAX(steps->events[steps->count - 1].time, start) - start);
     if (!binner->has_events) {
         binner->has_events = true;
         binner->now = RF_MAX(steps->events[0].time, start) - start;
