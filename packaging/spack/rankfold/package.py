@@ -1,6 +1,7 @@
-"""Spack recipe. Copy this folder into a repository's packages/, then in rankfold's source run
-`spack dev-build rankfold@0.1.0`."""
-from spack.package import CMakePackage, depends_on, license, variant, version
+"""Recipe for Spack 1.0 or later. Copy this folder into a repository's packages/, then in
+rankfold's source run `spack dev-build rankfold@0.1.0`."""
+from spack.package import depends_on, license, variant, version
+from spack_repo.builtin.build_systems.cmake import CMakePackage
 
 
 class Rankfold(CMakePackage):
