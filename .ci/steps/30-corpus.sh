@@ -14,3 +14,4 @@ for via in ppk tau-xml tau-profile; do
 done
 "$checker" build/rankfold --format cubex --via cubex --processes 3
 "$checker" build/rankfold --format tau-trace,otf2 --via otf2
+"$checker" build/rankfold --format tau-trace --via tau-trace
