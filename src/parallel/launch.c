@@ -4,7 +4,11 @@
 #include "base/number.h"
 
 #include <mpi.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 static bool mpi_is_running;
 
@@ -82,6 +86,19 @@ rf_comm *rf_launch_start(rf_error *error)
     return rf_comm_create_from_handle(MPI_Comm_c2f(MPI_COMM_WORLD));
 }
 
+/*
+ * PMIx takes its leave of the launcher in two short messages, and TCP would hold back the second
+ * for 40 ms. Its socket is among the first that were opened; on files, the option just fails.
+ */
+static void send_without_delay(void)
+{
+    enum { EARLY_DESCRIPTORS = 64 };
+
+    for (int descriptor = STDERR_FILENO + 1; descriptor < EARLY_DESCRIPTORS; descriptor++) {
+        setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    }
+}
+
 void rf_launch_finish(rf_comm *world)
 {
     rf_comm_destroy(world);
@@ -89,6 +106,7 @@ void rf_launch_finish(rf_comm *world)
     fflush(NULL);
     if (mpi_is_running) {
         MPI_Barrier(MPI_COMM_WORLD);
+        send_without_delay();
         MPI_Finalize();
         mpi_is_running = false;
     }
