@@ -4,6 +4,8 @@
 
 #include <errno.h>
 #include <hdf5_hl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* Without this, xarray lists columns by name. */
 enum { IN_ORDER_OF_CREATION = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED };
@@ -31,14 +33,25 @@ static hid_t create_properties(hid_t kind)
     return properties;
 }
 
+/* ext4 starts writing a truncated file to disk when it is closed, and close() waits for that. */
+static unsigned avoid_truncation(const char *path)
+{
+    struct stat status;
+    bool is_placeholder =
+        lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0;
+
+    return is_placeholder && unlink(path) == 0 ? H5F_ACC_EXCL : H5F_ACC_TRUNC;
+}
+
 void rf_h5_file_create(rf_h5_file *file, const char *path)
 {
     hid_t access = rf_h5_start();
     hid_t creation = create_properties(H5P_FILE_CREATE);
+    unsigned mode = avoid_truncation(path);
 
     errno = 0;
     *file = (rf_h5_file){.path = path, .is_writing = true, .text_type = rf_h5_create_text_type()};
-    file->file = check(file, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
+    file->file = check(file, H5Fcreate(path, mode, creation, access));
     H5Pclose(creation);
     H5Pclose(access);
 }
