@@ -192,13 +192,8 @@ static void post_location(matcher *self, size_t location, uint64_t horizon)
 
 static uint64_t channel_of(matcher *self, uint32_t link, const rf_envelope *envelope)
 {
-    uint64_t key = rf_map_pair(link, envelope->communicator);
-    uint32_t lane = rf_map_get(&self->lanes, key);
+    uint32_t lane = rf_map_number(&self->lanes, rf_map_pair(link, envelope->communicator));
 
-    if (lane == RF_NONE) {
-        lane = (uint32_t)self->lanes.count;
-        rf_map_put(&self->lanes, key, lane);
-    }
     return rf_map_pair(lane, envelope->tag);
 }
 

@@ -76,23 +76,13 @@ void rf_call_wait_include(rf_call_wait *wait, const rf_entry *entry)
     }
 }
 
-static uint32_t number_of(rf_map *numbers, uint64_t key)
-{
-    uint32_t number = rf_map_get(numbers, key);
-
-    if (number == RF_NONE) {
-        number = (uint32_t)numbers->count;
-        rf_map_put(numbers, key, number);
-    }
-    return number;
-}
-
 /* Returns the row. */
 static uint32_t add(tally *self, tally_row more)
 {
-    uint32_t site = number_of(&self->sites, rf_map_pair(more.kind, more.node));
-    uint32_t cause = number_of(&self->causes, rf_map_pair(more.cause.location, more.cause.node));
-    uint32_t row = number_of(&self->by_site_and_cause, rf_map_pair(site, cause));
+    uint32_t site = rf_map_number(&self->sites, rf_map_pair(more.kind, more.node));
+    uint32_t cause =
+        rf_map_number(&self->causes, rf_map_pair(more.cause.location, more.cause.node));
+    uint32_t row = rf_map_number(&self->by_site_and_cause, rf_map_pair(site, cause));
 
     if (row >= self->row_count) {
         RF_RESERVE(self->rows, self->row_capacity, self->row_count + 1);
