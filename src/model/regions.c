@@ -39,24 +39,51 @@ static uint32_t look_up(const rf_regions *regions, rf_span name, const char *mod
     }
 }
 
+/* For a region whose strings the table holds. */
+static uint32_t append(rf_regions *regions, rf_region region)
+{
+    RF_RESERVE(regions->items, regions->capacity, regions->count + 1);
+    regions->items[regions->count] = region;
+    return (uint32_t)regions->count++;
+}
+
+/* For a name that is trimmed, valid and new. */
+static uint32_t add_new(rf_regions *regions, rf_span name, const char *kept_module)
+{
+    rf_region region = {
+        .name = rf_strings_store(&regions->strings, name).start,
+        .module = kept_module,
+        .group = "",
+        .file = "",
+        .line = -1,
+        .additive = true,
+    };
+
+    return append(regions, region);
+}
+
+static void complete_index(rf_regions *regions)
+{
+    rf_map_reserve(&regions->by_name, regions->count);
+    for (uint32_t id = (uint32_t)regions->by_name.count; id < regions->count; id++) {
+        uint64_t key;
+
+        look_up(regions, rf_span_of(regions->items[id].name), regions->items[id].module, &key);
+        rf_map_put(&regions->by_name, key, id);
+    }
+}
+
 /* For a name that is trimmed and valid. */
 static uint32_t add(rf_regions *regions, rf_span name, rf_span module)
 {
     const char *kept_module = keep(regions, module);
     uint64_t key;
+
+    complete_index(regions);
     uint32_t id = look_up(regions, name, kept_module, &key);
 
     if (id == RF_NONE) {
-        id = (uint32_t)regions->count++;
-        RF_RESERVE(regions->items, regions->capacity, regions->count);
-        regions->items[id] = (rf_region){
-            .name = rf_strings_store(&regions->strings, name).start,
-            .module = kept_module,
-            .group = "",
-            .file = "",
-            .line = -1,
-            .additive = true,
-        };
+        id = add_new(regions, name, kept_module);
         rf_map_put(&regions->by_name, key, id);
     }
     return id;
@@ -99,14 +126,42 @@ void rf_regions_set_source(rf_regions *regions, uint32_t id, rf_span file, int32
     }
 }
 
+static void take_facts(rf_regions *regions, uint32_t id, const rf_region *other)
+{
+    if (strcmp(other->group, regions->items[id].group) != 0) {
+        rf_regions_set_group(regions, id, rf_span_of(other->group));
+    }
+    rf_regions_set_source(regions, id, rf_span_of(other->file), other->line);
+    regions->items[id].additive &= other->additive;
+}
+
 uint32_t rf_regions_import(rf_regions *regions, const rf_region *region)
 {
     uint32_t id = add(regions, rf_span_of(region->name), rf_span_of(region->module));
 
-    rf_regions_set_group(regions, id, rf_span_of(region->group));
-    rf_regions_set_source(regions, id, rf_span_of(region->file), region->line);
-    regions->items[id].additive &= region->additive;
+    take_facts(regions, id, region);
     return id;
+}
+
+static uint32_t import_new(rf_regions *regions, const rf_region *region)
+{
+    uint32_t id =
+        add_new(regions, rf_span_of(region->name), keep(regions, rf_span_of(region->module)));
+
+    take_facts(regions, id, region);
+    return id;
+}
+
+uint32_t *rf_regions_import_all(rf_regions *regions, const rf_regions *others)
+{
+    uint32_t *ids = rf_allocate_ids(others->count);
+    bool are_new = regions->count == 0;
+
+    for (size_t i = 0; i < others->count; i++) {
+        ids[i] = are_new ? import_new(regions, &others->items[i])
+                         : rf_regions_import(regions, &others->items[i]);
+    }
+    return ids;
 }
 
 uint32_t rf_regions_find(const rf_regions *regions, const char *name)
@@ -119,29 +174,23 @@ uint32_t rf_regions_find(const rf_regions *regions, const char *name)
     return RF_NONE;
 }
 
-static int compare_regions(const void *context, uint32_t a, uint32_t b)
+static int compare_regions(const rf_region *a, const rf_region *b)
 {
-    const rf_region *items = context;
-    int order = strcmp(items[a].name, items[b].name);
+    int order = strcmp(a->name, b->name);
 
-    return order != 0 ? order : strcmp(items[a].module, items[b].module);
+    return order != 0 ? order : strcmp(a->module, b->module);
 }
 
-static void index_names(rf_regions *regions)
+static int compare_ids(const void *context, uint32_t a, uint32_t b)
 {
-    rf_map_release(&regions->by_name);
-    rf_map_reserve(&regions->by_name, regions->count);
-    for (uint32_t id = 0; id < regions->count; id++) {
-        uint64_t key;
+    const rf_region *items = context;
 
-        look_up(regions, rf_span_of(regions->items[id].name), regions->items[id].module, &key);
-        rf_map_put(&regions->by_name, key, id);
-    }
+    return compare_regions(&items[a], &items[b]);
 }
 
 uint32_t *rf_regions_sort(rf_regions *regions, const uint64_t *uses)
 {
-    uint32_t *order = rf_sort_order(regions->count, compare_regions, regions->items);
+    uint32_t *order = rf_sort_order(regions->count, compare_ids, regions->items);
     uint32_t *new_ids = rf_allocate_ids(regions->count);
     rf_region *sorted = rf_allocate(regions->count, sizeof *sorted);
     uint32_t kept = 0;
@@ -160,7 +209,7 @@ uint32_t *rf_regions_sort(rf_regions *regions, const uint64_t *uses)
     regions->capacity = regions->count;
     regions->count = kept;
     if (has_changed) {
-        index_names(regions);
+        rf_map_release(&regions->by_name);
     }
     return new_ids;
 }
@@ -191,17 +240,48 @@ void rf_regions_pack(const rf_regions *regions, rf_buffer *out)
     }
 }
 
-void rf_regions_merge(rf_regions *regions, rf_span packed)
+static rf_region unpack_region(rf_span *packed)
 {
-    while (packed.length > 0) {
-        rf_region region;
+    rf_region region;
 
-        region.name = rf_unpack_text(&packed);
-        region.module = rf_unpack_text(&packed);
-        region.group = rf_unpack_text(&packed);
-        region.file = rf_unpack_text(&packed);
-        region.line = (int32_t)rf_unpack_integer(&packed);
-        region.additive = rf_unpack_integer(&packed);
-        rf_regions_import(regions, &region);
+    region.name = rf_unpack_text(packed);
+    region.module = rf_unpack_text(packed);
+    region.group = rf_unpack_text(packed);
+    region.file = rf_unpack_text(packed);
+    region.line = (int32_t)rf_unpack_integer(packed);
+    region.additive = rf_unpack_integer(packed);
+    return region;
+}
+
+uint32_t *rf_regions_join(rf_regions *regions, rf_span packed)
+{
+    rf_region *own = regions->items;
+    size_t own_count = regions->count;
+    uint32_t *new_ids = rf_allocate_ids(own_count);
+    size_t next = 0;
+
+    *regions = (rf_regions){.strings = regions->strings, .by_name = regions->by_name};
+    RF_RESERVE(regions->items, regions->capacity, own_count);
+    while (packed.length > 0) {
+        rf_region other = unpack_region(&packed);
+        int order = 1;
+
+        for (; next < own_count && (order = compare_regions(&own[next], &other)) < 0; next++) {
+            new_ids[next] = append(regions, own[next]);
+        }
+        if (order == 0) {
+            new_ids[next] = append(regions, own[next]);
+            take_facts(regions, new_ids[next++], &other);
+        } else {
+            import_new(regions, &other);
+        }
     }
+    for (; next < own_count; next++) {
+        new_ids[next] = append(regions, own[next]);
+    }
+    if (regions->count > own_count) {
+        rf_map_release(&regions->by_name);
+    }
+    free(own);
+    return new_ids;
 }

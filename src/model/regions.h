@@ -23,7 +23,7 @@ typedef struct {
     size_t count;
     size_t capacity;
     rf_strings strings;
-    rf_map by_name;
+    rf_map by_name; /* of the first regions; the rest are added when one is sought */
 } rf_regions;
 
 void rf_regions_release(rf_regions *regions);
@@ -39,6 +39,9 @@ void rf_regions_set_source(rf_regions *regions, uint32_t id, rf_span file, int32
 /* Adds a region of another table, with all that is known about it. */
 uint32_t rf_regions_import(rf_regions *regions, const rf_region *region);
 
+/* Returns the id that each of the `others` has got, which the caller frees. */
+uint32_t *rf_regions_import_all(rf_regions *regions, const rf_regions *others);
+
 /* The first region of that name in any module, or RF_NONE. Takes linear time. */
 uint32_t rf_regions_find(const rf_regions *regions, const char *name);
 
@@ -52,6 +55,8 @@ uint32_t *rf_regions_sort(rf_regions *regions, const uint64_t *uses);
 void rf_regions_print_unique_name(const rf_regions *regions, uint32_t id, rf_buffer *out);
 
 void rf_regions_pack(const rf_regions *regions, rf_buffer *out);
-void rf_regions_merge(rf_regions *regions, rf_span packed);
+
+/* Takes a packed table into this one; both are sorted. Returns new ids, as sorting does. */
+uint32_t *rf_regions_join(rf_regions *regions, rf_span packed);
 
 #endif

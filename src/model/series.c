@@ -59,7 +59,7 @@ void rf_series_add(rf_series *series, const rf_summary *summary, size_t metric, 
                    double parameter)
 {
     const rf_profile *profile = &summary->profile;
-    uint32_t *region_ids = rf_allocate_ids(profile->regions.count);
+    uint32_t *region_ids = rf_regions_import_all(&series->regions, &profile->regions);
     rf_series_run run = {
         .name = rf_strings_keep_text(&series->strings, name),
         .ranks = summary->census.rank_count,
@@ -68,7 +68,6 @@ void rf_series_add(rf_series *series, const rf_summary *summary, size_t metric, 
     };
 
     for (size_t region = 0; region < profile->regions.count; region++) {
-        region_ids[region] = rf_regions_import(&series->regions, &profile->regions.items[region]);
         if (profile->regions.items[region].additive) {
             run.total += rf_exclusive_of(&summary->regions, region, metric)->mean_all;
         }

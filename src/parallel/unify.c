@@ -35,47 +35,59 @@ uint32_t *rf_unify_metrics(const rf_comm *comm, rf_metrics *metrics)
     return new_ids;
 }
 
-static void pack_regions(const void *regions, rf_buffer *out)
+static void follow_moves(uint32_t *ids, size_t count, const uint32_t *new_ids)
 {
-    rf_regions_pack(regions, out);
-}
-
-static void merge_regions(void *regions, rf_span packed)
-{
-    rf_regions_merge(regions, packed);
-}
-
-/* Replaces `regions` by the packed ones, which include them. */
-static uint32_t *adopt_regions(rf_regions *regions, rf_span packed)
-{
-    uint32_t *new_ids = rf_allocate_ids(regions->count);
-    rf_regions all = {0};
-
-    rf_regions_merge(&all, packed);
-    for (size_t id = 0; id < regions->count; id++) {
-        new_ids[id] = rf_regions_import(&all, &regions->items[id]);
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = ids[i] == RF_NONE ? RF_NONE : new_ids[ids[i]];
     }
-    rf_regions_release(regions);
-    *regions = all;
-    return new_ids;
+}
+
+/* Merges all states into that of the first process, and then that one into each of the others. */
+static void merge_everywhere(const rf_comm *comm, void *state,
+                             void (*pack)(const void *state, rf_buffer *out),
+                             void (*merge)(void *state, rf_span packed))
+{
+    rf_buffer packed = {0};
+
+    rf_comm_fold(comm, state, pack, merge);
+    if (rf_comm_is_first(comm) && rf_comm_size(comm) > 1) {
+        pack(state, &packed);
+    }
+    rf_comm_broadcast_buffer(comm, 0, &packed);
+    if (!rf_comm_is_first(comm)) {
+        merge(state, rf_buffer_span(&packed));
+    }
+    rf_buffer_release(&packed);
+}
+
+/* A sorted table that takes in others. */
+typedef struct {
+    rf_regions *regions;
+    uint32_t *own_ids; /* where this process's first regions are by now */
+    size_t own_count;
+} growing_regions;
+
+static void pack_regions(const void *state, rf_buffer *out)
+{
+    rf_regions_pack(((const growing_regions *)state)->regions, out);
+}
+
+static void merge_regions(void *state, rf_span packed)
+{
+    growing_regions *self = state;
+    uint32_t *new_ids = rf_regions_join(self->regions, packed);
+
+    follow_moves(self->own_ids, self->own_count, new_ids);
+    free(new_ids);
 }
 
 uint32_t *rf_unify_regions(const rf_comm *comm, rf_regions *regions)
 {
-    uint32_t *new_ids = NULL;
-    rf_buffer packed = {0};
+    growing_regions all = {.regions = regions, .own_count = regions->count};
 
-    rf_comm_fold(comm, regions, pack_regions, merge_regions);
-    if (rf_comm_is_first(comm)) {
-        new_ids = rf_regions_sort(regions, NULL);
-        rf_regions_pack(regions, &packed);
-    }
-    rf_comm_broadcast_buffer(comm, 0, &packed);
-    if (!rf_comm_is_first(comm)) {
-        new_ids = adopt_regions(regions, rf_buffer_span(&packed));
-    }
-    rf_buffer_release(&packed);
-    return new_ids;
+    all.own_ids = rf_regions_sort(regions, NULL);
+    merge_everywhere(comm, &all, pack_regions, merge_regions);
+    return all.own_ids;
 }
 
 /* A sorted tree that takes in others. */
@@ -100,9 +112,7 @@ static void merge_tree(void *state, rf_span packed)
     uint32_t *other_ids = rf_allocate_ids(other.count);
     rf_tree joined = rf_tree_join(&self->tree, &other, new_ids, other_ids);
 
-    for (size_t id = 0; id < self->own_count; id++) {
-        self->own_ids[id] = self->own_ids[id] == RF_NONE ? RF_NONE : new_ids[self->own_ids[id]];
-    }
+    follow_moves(self->own_ids, self->own_count, new_ids);
     rf_tree_release(&self->tree);
     self->tree = joined;
     free(new_ids);
@@ -113,19 +123,10 @@ uint32_t *rf_unify_tree(const rf_comm *comm, rf_tree *tree, const bool *needed,
                         const uint32_t *new_regions)
 {
     growing_tree all = {.own_ids = rf_allocate_ids(tree->count), .own_count = tree->count};
-    rf_buffer packed = {0};
 
     all.tree = rf_tree_select(tree, needed, new_regions, all.own_ids);
     rf_tree_release(tree);
-    rf_comm_fold(comm, &all, pack_tree, merge_tree);
-    if (rf_comm_is_first(comm)) {
-        pack_tree(&all, &packed);
-    }
-    rf_comm_broadcast_buffer(comm, 0, &packed);
-    if (!rf_comm_is_first(comm)) {
-        merge_tree(&all, rf_buffer_span(&packed));
-    }
-    rf_buffer_release(&packed);
+    merge_everywhere(comm, &all, pack_tree, merge_tree);
     *tree = all.tree;
     return all.own_ids;
 }

@@ -44,12 +44,9 @@ static bool is_clock(rf_span event)
 
 static uint32_t *import_tree(const rf_sample_tally *tally, rf_profile *profile)
 {
-    uint32_t *regions = rf_allocate_ids(tally->regions.count);
+    uint32_t *regions = rf_regions_import_all(&profile->regions, &tally->regions);
     uint32_t *nodes = rf_allocate_ids(tally->tree.count);
 
-    for (size_t i = 0; i < tally->regions.count; i++) {
-        regions[i] = rf_regions_import(&profile->regions, &tally->regions.items[i]);
-    }
     for (size_t i = 0; i < tally->tree.count; i++) {
         rf_node node = tally->tree.nodes[i];
 
