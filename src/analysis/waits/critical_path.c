@@ -8,7 +8,7 @@
 #include "analysis/waits/tally.h"
 #include "base/memory.h"
 
-enum { STRETCHES_PER_SUM = 1 << 16 };
+enum { STRETCHES_PER_SUM = 1 << 16, SHARES_PER_BLOCK = 8 };
 
 /* At the enter of an entry's call; or, with the index after the last, at the location's end. */
 typedef struct {
@@ -17,11 +17,16 @@ typedef struct {
 } position;
 
 typedef struct {
-    uint32_t location;
-    uint32_t node;
     uint64_t added;
     uint64_t removed;
 } share;
+
+/* Nodes are numbered as they are first called, so the path tends to visit neighbours together. */
+typedef struct {
+    uint32_t location;
+    uint32_t first_node;
+    share shares[SHARES_PER_BLOCK];
+} share_block;
 
 /* Words of the ledger that lie on the path. */
 typedef struct {
@@ -35,23 +40,22 @@ typedef struct {
     stretch *stretches; /* are added up later, when the other processes need not wait for it */
     size_t stretch_count;
     uint32_t *lowest; /* by own location: the path never returns above it, whatever the clocks */
-    share *shares;
-    size_t share_count;
-    size_t share_capacity;
+    share_block *blocks;
+    size_t block_count;
+    size_t block_capacity;
     rf_map by_location_and_node;
 } walker;
 
 static share *share_of(walker *self, uint32_t location, uint32_t node)
 {
-    uint32_t id = rf_map_get(&self->by_location_and_node, rf_map_pair(location, node));
+    uint32_t first_node = node - node % SHARES_PER_BLOCK;
+    uint32_t id = rf_map_number(&self->by_location_and_node, rf_map_pair(location, first_node));
 
-    if (id == RF_NONE) {
-        id = (uint32_t)self->share_count++;
-        RF_RESERVE(self->shares, self->share_capacity, self->share_count);
-        self->shares[id] = (share){location, node, 0, 0};
-        rf_map_put(&self->by_location_and_node, rf_map_pair(location, node), id);
+    if (id == self->block_count) {
+        RF_RESERVE(self->blocks, self->block_capacity, self->block_count + 1);
+        self->blocks[self->block_count++] = (share_block){location, first_node};
     }
-    return &self->shares[id];
+    return &self->blocks[id].shares[node - first_node];
 }
 
 static void sum_stretches(walker *self)
@@ -209,21 +213,16 @@ static void take_turns(walker *self, position at)
     }
 }
 
-static void store_shares(const walker *self, rf_location *locations)
+static void store_shares(const rf_trace *trace, const share_block *block, rf_waits *waits)
 {
-    const rf_trace *trace = self->journal->trace;
+    for (uint32_t i = 0; i < SHARES_PER_BLOCK; i++) {
+        uint32_t node = block->first_node + i;
+        share part = block->shares[i];
 
-    for (size_t i = 0; i < self->share_count; i++) {
-        const share *part = &self->shares[i];
+        if (node != RF_NONE && part.added > part.removed) {
+            double seconds = (double)(part.added - part.removed) / (double)trace->ticks_per_second;
 
-        if (part->node != RF_NONE && part->added > part->removed) {
-            double ticks = (double)(part->added - part->removed);
-
-            rf_waits_add(&locations[part->location - trace->own_first].waits,
-                         (rf_wait){RF_WAIT_CRITICAL_PATH,
-                                   part->node,
-                                   {-1, -1, RF_NONE},
-                                   ticks / (double)trace->ticks_per_second});
+            rf_waits_add(waits, (rf_wait){RF_WAIT_CRITICAL_PATH, node, {-1, -1, RF_NONE}, seconds});
         }
     }
 }
@@ -239,9 +238,13 @@ void rf_find_critical_path(rf_journal *journal, rf_location *locations)
 
     take_turns(&self, find_end(journal));
     sum_stretches(&self);
-    store_shares(&self, locations);
+    for (size_t i = 0; i < self.block_count; i++) {
+        const share_block *block = &self.blocks[i];
+
+        store_shares(trace, block, &locations[block->location - trace->own_first].waits);
+    }
     free(self.stretches);
     free(self.lowest);
-    free(self.shares);
+    free(self.blocks);
     rf_map_release(&self.by_location_and_node);
 }
