@@ -28,7 +28,7 @@ typedef struct {
 struct rf_replay {
     const rf_trace *trace;
     rf_profile *profile;
-    uint32_t *regions; /* the profile's id for each of the trace's */
+    const uint32_t *regions;
     const rf_trace_location *location;
     rf_message_sizes *sizes;
 
@@ -69,17 +69,14 @@ const char *rf_repair_name(rf_repair repair)
     return names[repair];
 }
 
-rf_replay *rf_replay_create(const rf_trace *trace, rf_profile *profile)
+rf_replay *rf_replay_create(const rf_trace *trace, rf_profile *profile, const uint32_t *regions)
 {
     rf_replay *replay = rf_allocate_zeroed(1, sizeof *replay);
     const rf_metrics *counters = &trace->counters;
 
     replay->trace = trace;
     replay->profile = profile;
-    replay->regions = rf_allocate_ids(trace->regions.count);
-    for (size_t i = 0; i < trace->regions.count; i++) {
-        replay->regions[i] = rf_regions_import(&profile->regions, &trace->regions.items[i]);
-    }
+    replay->regions = regions;
     for (size_t i = 0; i < counters->count; i++) {
         replay->total_count += counters->items[i].kind == RF_METRIC_TOTAL;
     }
@@ -95,7 +92,6 @@ rf_replay *rf_replay_create(const rf_trace *trace, rf_profile *profile)
 void rf_replay_destroy(rf_replay *replay)
 {
     if (replay) {
-        free(replay->regions);
         free(replay->tops);
         free(replay->stack);
         free(replay->sums);

@@ -40,8 +40,8 @@ typedef struct {
 
 typedef struct rf_replay rf_replay;
 
-/* Adds the trace's regions to the profile. Both must outlive the replay. */
-rf_replay *rf_replay_create(const rf_trace *trace, rf_profile *profile);
+/* `regions` has the profile's id for each of the trace's. All three must outlive the replay. */
+rf_replay *rf_replay_create(const rf_trace *trace, rf_profile *profile, const uint32_t *regions);
 void rf_replay_destroy(rf_replay *replay);
 
 /* Shows the watcher all batches from now on. */

@@ -1,6 +1,9 @@
 /*
  * A bin is 2^n ticks wide. When time runs past the last one, neighbours are joined. Sums of whole
  * ticks are exact, so the result does not depend on when that happened, or on which process.
+ *
+ * Joining visits the cells of every region. So while the steps take less memory than those cells,
+ * they are only listed, and a short run of very many regions never needs the cells.
  */
 #include "analysis/timeline.h"
 
@@ -9,10 +12,19 @@
 
 #include <math.h>
 
+/* The time since the step before it belongs to `column`. */
+typedef struct {
+    uint64_t until;
+    uint32_t column;
+} step;
+
 struct rf_binner {
     const rf_trace *trace;
     size_t width;    /* of a bin: column 0 is "no region", and column r + 1 is region r */
-    uint64_t *ticks; /* by bin, then column */
+    uint64_t *ticks; /* by bin, then column; NULL while the steps are listed */
+    step *list;
+    size_t list_count;
+    size_t list_capacity;
     unsigned bits;
     uint64_t latest; /* like `now`, in ticks since the start */
 
@@ -27,7 +39,6 @@ rf_binner *rf_binner_create(const rf_trace *trace)
 
     binner->trace = trace;
     binner->width = trace->regions.count + 1;
-    binner->ticks = rf_allocate_zeroed(RF_TIMELINE_MOST_BINS * binner->width, sizeof(uint64_t));
     return binner;
 }
 
@@ -35,6 +46,7 @@ void rf_binner_destroy(rf_binner *binner)
 {
     if (binner) {
         free(binner->ticks);
+        free(binner->list);
         free(binner);
     }
 }
@@ -53,7 +65,7 @@ static uint64_t *bin_at(const rf_binner *self, uint64_t bin)
 /* Cells that stay 0 are not written, so that they take no memory. */
 static void double_width(rf_binner *self)
 {
-    for (uint64_t bin = 1; bin <= self->latest >> self->bits; bin++) {
+    for (uint64_t bin = 1; self->ticks && bin <= self->latest >> self->bits; bin++) {
         uint64_t *from = bin_at(self, bin);
         uint64_t *to = bin_at(self, bin / 2);
 
@@ -80,28 +92,58 @@ static uint64_t last_tick_of_bin(const rf_binner *self, uint64_t time)
     return time | ((UINT64_C(1) << self->bits) - 1);
 }
 
-static void cross_bins(rf_binner *self, uint32_t column, uint64_t from, uint64_t to)
+/* Adds an interval to the cells of one region, which lie `stride` apart. */
+static void spread(const rf_binner *self, uint64_t from, uint64_t to, uint64_t *cells,
+                   size_t stride)
 {
-    cover(self, to);
     while (from < to) {
         uint64_t end = RF_MIN(last_tick_of_bin(self, from), to - 1) + 1;
 
-        bin_at(self, from >> self->bits)[column] += end - from;
+        cells[(from >> self->bits) * stride] += end - from;
         from = end;
     }
 }
 
-void rf_binner_take(rf_binner *binner, const rf_steps *steps)
+static bool has_room_in_list(const rf_binner *self, size_t count)
+{
+    size_t bytes_of_cells = RF_TIMELINE_MOST_BINS * self->width * sizeof *self->ticks;
+
+    return (self->list_count + count) * sizeof(step) <= bytes_of_cells;
+}
+
+static void add_to_list(rf_binner *self, const rf_steps *steps)
+{
+    uint64_t start = self->trace->start_time;
+
+    RF_RESERVE(self->list, self->list_capacity, self->list_count + 1 + steps->count);
+    step *next = self->list + self->list_count;
+
+    /* The step before may be another location's. */
+    *next++ = (step){self->now, 0};
+    for (size_t i = 0; i < steps->count; i++) {
+        self->now = RF_MAX(steps->events[i].time, start + self->now) - start;
+        *next++ = (step){self->now, self->column};
+        self->column = steps->tops[i].region + 1;
+    }
+    self->list_count = (size_t)(next - self->list);
+}
+
+static void move_list_to_cells(rf_binner *self)
+{
+    self->ticks = rf_allocate_zeroed(RF_TIMELINE_MOST_BINS * self->width, sizeof *self->ticks);
+    for (size_t i = 1; i < self->list_count; i++) {
+        spread(self, self->list[i - 1].until, self->list[i].until,
+               self->ticks + self->list[i].column, self->width);
+    }
+    free(self->list);
+    self->list = NULL;
+    self->list_count = 0;
+}
+
+/* The hot loop. */
+static void add_to_cells(rf_binner *binner, const rf_steps *steps)
 {
     uint64_t start = binner->trace->start_time;
-
-    /* Joining visits every region's cells, and is free while the bins are still empty. */
-    cover(binner, RF_MAX(steps->events[steps->count - 1].time, start) - start);
-    if (!binner->has_events) {
-        binner->has_events = true;
-        binner->now = RF_MAX(steps->events[0].time, start) - start;
-        cover(binner, binner->now);
-    }
     const rf_event *events = steps->events;
     const rf_frame *tops = steps->tops;
     uint64_t now = start + binner->now;
@@ -115,7 +157,8 @@ void rf_binner_take(rf_binner *binner, const rf_steps *steps)
         if (time <= last_tick) {
             bin[column] += time - now;
         } else {
-            cross_bins(binner, column, now - start, time - start);
+            cover(binner, time - start);
+            spread(binner, now - start, time - start, binner->ticks + column, binner->width);
             last_tick = start + last_tick_of_bin(binner, time - start);
             bin = bin_at(binner, (time - start) >> binner->bits);
         }
@@ -124,6 +167,26 @@ void rf_binner_take(rf_binner *binner, const rf_steps *steps)
     }
     binner->now = now - start;
     binner->column = column;
+}
+
+void rf_binner_take(rf_binner *binner, const rf_steps *steps)
+{
+    uint64_t start = binner->trace->start_time;
+
+    cover(binner, RF_MAX(steps->events[steps->count - 1].time, start) - start);
+    if (!binner->has_events) {
+        binner->has_events = true;
+        binner->now = RF_MAX(steps->events[0].time, start) - start;
+        cover(binner, binner->now);
+    }
+    if (!binner->ticks && !has_room_in_list(binner, steps->count)) {
+        move_list_to_cells(binner);
+    }
+    if (binner->ticks) {
+        add_to_cells(binner, steps);
+    } else {
+        add_to_list(binner, steps);
+    }
     cover(binner, binner->now);
 }
 
@@ -137,24 +200,35 @@ static size_t agree_on_bins(const rf_comm *comm, rf_binner *self)
     return (size_t)(self->latest >> self->bits) + 1;
 }
 
-/* Collective. The regions that have time, the heaviest first. */
+/* By column. Column 0 means nothing. */
+static uint64_t *sum_columns(const rf_binner *self, size_t bin_count)
+{
+    uint64_t *totals = rf_allocate_zeroed(self->width, sizeof *totals);
+
+    for (size_t i = 1; i < self->list_count; i++) {
+        totals[self->list[i].column] += self->list[i].until - self->list[i - 1].until;
+    }
+    for (size_t bin = 0; self->ticks && bin < bin_count; bin++) {
+        for (size_t column = 1; column < self->width; column++) {
+            totals[column] += bin_at(self, bin)[column];
+        }
+    }
+    return totals;
+}
+
+/* Collective. All regions, the heaviest first. `count` tells how many have time. */
 static uint32_t *rank_regions(const rf_comm *comm, const rf_binner *self, size_t bin_count,
                               size_t *count)
 {
     size_t region_count = self->width - 1;
-    uint64_t *totals = rf_allocate_zeroed(region_count, sizeof *totals);
+    uint64_t *totals = sum_columns(self, bin_count);
     double *keys = rf_allocate(region_count, sizeof *keys);
 
-    for (size_t bin = 0; bin < bin_count; bin++) {
-        for (size_t region = 0; region < region_count; region++) {
-            totals[region] += bin_at(self, bin)[region + 1];
-        }
-    }
-    rf_comm_sum(comm, totals, region_count);
+    rf_comm_sum(comm, totals + 1, region_count);
     *count = 0;
     for (size_t region = 0; region < region_count; region++) {
-        keys[region] = (double)totals[region];
-        *count += totals[region] > 0;
+        keys[region] = (double)totals[region + 1];
+        *count += totals[region + 1] > 0;
     }
     uint32_t *order = rf_sort_order_falling(keys, region_count);
 
@@ -163,28 +237,47 @@ static uint32_t *rank_regions(const rf_comm *comm, const rf_binner *self, size_t
     return order;
 }
 
-rf_timeline rf_binner_finish(const rf_comm *comm, rf_binner *binner, rf_regions *regions)
+/* By row, then bin. The first regions of `order` have a row each, and the rest share the next. */
+static uint64_t *sum_rows(const rf_binner *self, const uint32_t *order, size_t bin_count)
+{
+    enum { OTHERS = RF_TIMELINE_MOST_REGIONS, NO_REGION };
+    uint64_t *ticks = rf_allocate_zeroed((NO_REGION + 1) * bin_count, sizeof *ticks);
+    uint8_t *rows = rf_allocate(self->width, sizeof *rows);
+
+    rows[0] = NO_REGION;
+    for (size_t i = 0; i + 1 < self->width; i++) {
+        rows[order[i] + 1] = (uint8_t)RF_MIN(i, OTHERS);
+    }
+    for (size_t i = 1; i < self->list_count; i++) {
+        spread(self, self->list[i - 1].until, self->list[i].until,
+               ticks + rows[self->list[i].column] * bin_count, 1);
+    }
+    for (size_t bin = 0; self->ticks && bin < bin_count; bin++) {
+        for (size_t column = 1; column < self->width; column++) {
+            ticks[rows[column] * bin_count + bin] += bin_at(self, bin)[column];
+        }
+    }
+    free(rows);
+    return ticks;
+}
+
+rf_timeline rf_binner_finish(const rf_comm *comm, rf_binner *binner, const uint32_t *new_regions)
 {
     double ticks_per_second = (double)binner->trace->ticks_per_second;
     size_t bin_count = agree_on_bins(comm, binner);
     size_t count = 0;
     uint32_t *order = rank_regions(comm, binner, bin_count, &count);
     size_t row_count = RF_MIN(count, RF_TIMELINE_MOST_REGIONS + 1);
-    uint64_t *ticks = rf_allocate_zeroed(row_count * bin_count, sizeof *ticks);
+    uint64_t *ticks = sum_rows(binner, order, bin_count);
     rf_timeline timeline = rf_timeline_create(ldexp(1, (int)binner->bits) / ticks_per_second,
                                               count > 0 ? bin_count : 0, row_count);
 
-    for (size_t bin = 0; bin < bin_count; bin++) {
-        for (size_t i = 0; i < count; i++) {
-            ticks[RF_MIN(i, row_count - 1) * bin_count + bin] += bin_at(binner, bin)[order[i] + 1];
-        }
-    }
     rf_comm_sum(comm, ticks, row_count * bin_count);
     for (size_t i = 0; i < row_count * bin_count; i++) {
         timeline.seconds[i] = (double)ticks[i] / ticks_per_second;
     }
     for (size_t i = 0; i < RF_MIN(count, RF_TIMELINE_MOST_REGIONS); i++) {
-        timeline.regions[i] = rf_regions_import(regions, &binner->trace->regions.items[order[i]]);
+        timeline.regions[i] = new_regions[order[i]];
     }
     free(order);
     free(ticks);

@@ -14,7 +14,7 @@ void rf_binner_destroy(rf_binner *binner);
 void rf_binner_begin(rf_binner *binner);
 void rf_binner_take(rf_binner *binner, const rf_steps *steps);
 
-/* Collective. Its regions are given the ids that they have in `regions`. */
-rf_timeline rf_binner_finish(const rf_comm *comm, rf_binner *binner, rf_regions *regions);
+/* Collective. In the result, the trace's region r is new_regions[r]. */
+rf_timeline rf_binner_finish(const rf_comm *comm, rf_binner *binner, const uint32_t *new_regions);
 
 #endif

@@ -107,6 +107,15 @@ uint32_t *rf_tree_sort(rf_tree *tree)
     return new_ids;
 }
 
+void rf_tree_mark_ancestors(const rf_tree *tree, bool *marks)
+{
+    for (size_t node = tree->count; node-- > 0;) {
+        if (marks[node] && tree->nodes[node].parent != RF_NONE) {
+            marks[tree->nodes[node].parent] = true;
+        }
+    }
+}
+
 rf_tree rf_tree_select(const rf_tree *tree, const bool *needed, const uint32_t *new_regions,
                        uint32_t *new_ids)
 {

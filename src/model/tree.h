@@ -36,6 +36,9 @@ static inline uint32_t rf_tree_child(rf_tree *tree, uint32_t parent, uint32_t re
  */
 uint32_t *rf_tree_sort(rf_tree *tree);
 
+/* `marks` is by node. */
+void rf_tree_mark_ancestors(const rf_tree *tree, bool *marks);
+
 /*
  * A sorted tree of the `needed` nodes, which must include their ancestors; NULL is all. No two of
  * their regions may get the same new id. Writes where each node went, or RF_NONE, to `new_ids`.

@@ -63,11 +63,7 @@ static bool *find_needed_nodes(const rf_profile *profile)
         }
         mark_nodes_of_waits(&profile->locations[i].waits, needed);
     }
-    for (size_t node = tree->count; node-- > 0;) {
-        if (needed[node] && tree->nodes[node].parent != RF_NONE) {
-            needed[tree->nodes[node].parent] = true;
-        }
-    }
+    rf_tree_mark_ancestors(tree, needed);
     return needed;
 }
 

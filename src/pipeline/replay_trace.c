@@ -20,6 +20,7 @@ typedef struct {
     size_t first_location; /* of those added to the profile */
     bool is_watched;       /* for waits or for the clocks */
     bool is_wanted;        /* the location that is being read is among `ranks` */
+    uint32_t *regions;     /* the profile's id for each of the trace's */
 
     /* Of the latest reading. */
     rf_course course;
@@ -90,7 +91,7 @@ static bool replay_location(replayer *self, rf_replay *replay, size_t number, rf
 static bool replay_own_locations(replayer *self, rf_error *error)
 {
     const rf_trace *trace = self->trace;
-    rf_replay *replay = rf_replay_create(trace, self->profile);
+    rf_replay *replay = rf_replay_create(trace, self->profile, self->regions);
     double total = 0;
     double done = 0;
     bool ok = true;
@@ -114,34 +115,25 @@ static bool replay_own_locations(replayer *self, rf_error *error)
 }
 
 /*
- * Collective. A wait names a call path of another process, so each takes in all the trace's paths.
- * Returns the shared id of each own node, and sets `own_nodes` to the reverse.
+ * Collective. A wait names a call path of another process, so each takes in all paths that
+ * communicate. Returns the shared id of each such own node, and sets `own_nodes` to the reverse.
  */
 static uint32_t *share_nodes(replayer *self)
 {
-    const rf_regions *regions = &self->trace->regions;
-    rf_profile *profile = self->profile;
-    uint32_t *own_regions = rf_allocate_ids(regions->count);
-    uint32_t *trace_regions = rf_allocate_ids(profile->regions.count);
-    rf_tree shared = {rf_duplicate(profile->tree.nodes, profile->tree.count, sizeof(rf_node)),
-                      profile->tree.count};
-    bool *is_traced = rf_allocate(shared.count, sizeof *is_traced);
+    rf_tree *own = &self->profile->tree;
+    rf_tree shared = {rf_duplicate(own->nodes, own->count, sizeof(rf_node)), own->count};
+    bool *needed = rf_recorder_nodes_with_entries(self->recorder, own->count);
+    uint32_t *trace_regions = rf_allocate_ids(self->profile->regions.count);
 
-    for (uint32_t i = 0; i < regions->count; i++) {
-        own_regions[i] = rf_regions_import(&profile->regions, &regions->items[i]);
-        trace_regions[own_regions[i]] = i;
+    for (uint32_t i = 0; i < self->trace->regions.count; i++) {
+        trace_regions[self->regions[i]] = i;
     }
-    for (size_t i = 0; i < shared.count; i++) {
-        rf_node node = shared.nodes[i];
-
-        is_traced[i] = trace_regions[node.region] != RF_NONE &&
-                       (node.parent == RF_NONE || is_traced[node.parent]);
-    }
-    uint32_t *shared_nodes = rf_unify_tree(self->context->comm, &shared, is_traced, trace_regions);
+    rf_tree_mark_ancestors(own, needed);
+    uint32_t *shared_nodes = rf_unify_tree(self->context->comm, &shared, needed, trace_regions);
 
     self->own_nodes = rf_allocate_ids(shared.count);
-    for (uint32_t i = 0; i < profile->tree.count; i++) {
-        if (is_traced[i]) {
+    for (uint32_t i = 0; i < own->count; i++) {
+        if (needed[i]) {
             self->own_nodes[shared_nodes[i]] = i;
         }
     }
@@ -151,13 +143,12 @@ static uint32_t *share_nodes(replayer *self)
         if (self->own_nodes[i] == RF_NONE) {
             uint32_t parent = node.parent == RF_NONE ? RF_NONE : self->own_nodes[node.parent];
 
-            self->own_nodes[i] = rf_tree_child(&profile->tree, parent, own_regions[node.region]);
+            self->own_nodes[i] = rf_tree_child(own, parent, self->regions[node.region]);
         }
     }
     rf_tree_release(&shared);
-    free(is_traced);
+    free(needed);
     free(trace_regions);
-    free(own_regions);
     return shared_nodes;
 }
 
@@ -243,6 +234,7 @@ static bool correct_further(replayer *self, rf_clock_mode mode, bool *has_change
 /* Collective. */
 static bool read_until_settled(replayer *self, rf_clock_mode mode, rf_error *error)
 {
+    self->regions = rf_regions_import_all(&self->profile->regions, &self->trace->regions);
     for (bool has_changed = true; has_changed;) {
         if (!replay_own_locations(self, error)) {
             return false;
@@ -273,8 +265,7 @@ static bool find_waits(replayer *self, rf_error *error)
         rf_tally_waits(&self->journal, i, self->own_nodes, &locations[i - trace->own_first].waits);
     }
     rf_find_critical_path(&self->journal, locations);
-    self->course.timeline =
-        rf_binner_finish(self->context->comm, self->binner, &self->profile->regions);
+    self->course.timeline = rf_binner_finish(self->context->comm, self->binner, self->regions);
     self->course.has_waits = true;
     return rf_comm_agree(self->context->comm, rf_journal_check(&self->journal, error), error);
 }
@@ -329,6 +320,7 @@ bool rf_replay_trace(const rf_context *context, rf_trace *trace, rf_wait_request
     }
     hand_over_course(&self);
     end_reading(&self);
+    free(self.regions);
     for (size_t i = 0; i < earlier.count; i++) {
         rf_messages_add(&profile->messages, earlier.items[i]);
     }
@@ -354,6 +346,7 @@ bool rf_correct_clocks(const rf_context *context, rf_trace *trace, rf_clock_mode
         report_clocks(context->log, &self.course.clocks);
     }
     end_reading(&self);
+    free(self.regions);
     rf_profile_release(&unused);
     return ok;
 }

@@ -15,6 +15,7 @@ struct rf_recorder {
     uint64_t *unbooked; /* by slot: ticks that are not in the ledger yet */
     uint32_t *unbooked_slots;
     size_t unbooked_count;
+    bool *has_entries; /* by slot */
     size_t slot_capacity;
 
     size_t location;
@@ -49,6 +50,7 @@ void rf_recorder_destroy(rf_recorder *recorder)
         free(recorder->roles);
         free(recorder->unbooked);
         free(recorder->unbooked_slots);
+        free(recorder->has_entries);
         rf_map_release(&recorder->requests);
         free(recorder);
     }
@@ -119,6 +121,7 @@ static rf_entry *add_entry(rf_recorder *self, rf_entry_kind kind, const rf_frame
     rf_journal *journal = self->journal;
 
     book_time(self);
+    self->has_entries[top->node + 1] = true;
     if (journal->entries.count % RF_ENTRIES_PER_SAMPLE == 0) {
         RF_RESERVE(journal->sampled_times, journal->sample_capacity, journal->sample_count + 1);
         journal->sampled_times[journal->sample_count++] = self->now;
@@ -350,7 +353,9 @@ static void make_room(rf_recorder *self, size_t node_count)
         self->unbooked = rf_reallocate(self->unbooked, self->slot_capacity, sizeof(uint64_t));
         self->unbooked_slots =
             rf_reallocate(self->unbooked_slots, self->slot_capacity, sizeof(uint32_t));
+        self->has_entries = rf_reallocate(self->has_entries, self->slot_capacity, sizeof(bool));
         memset(self->unbooked + old, 0, (self->slot_capacity - old) * sizeof(uint64_t));
+        memset(self->has_entries + old, 0, (self->slot_capacity - old) * sizeof(bool));
     }
 }
 
@@ -412,4 +417,10 @@ void rf_recorder_end(rf_recorder *recorder)
     book_time(recorder);
     recorder->chapter->ledger_end = recorder->journal->ledger.count;
     recorder->chapter->last_time = recorder->chapter->has_events ? recorder->now : 0;
+}
+
+bool *rf_recorder_nodes_with_entries(rf_recorder *recorder, size_t node_count)
+{
+    make_room(recorder, node_count);
+    return rf_duplicate(recorder->has_entries + 1, node_count, sizeof(bool));
 }

@@ -15,4 +15,7 @@ void rf_recorder_begin(rf_recorder *recorder, size_t location);
 bool rf_recorder_take(rf_recorder *recorder, const rf_steps *steps, rf_error *error);
 void rf_recorder_end(rf_recorder *recorder);
 
+/* By node: whether an entry of any location so far lies in it. The caller frees the array. */
+bool *rf_recorder_nodes_with_entries(rf_recorder *recorder, size_t node_count);
+
 #endif
