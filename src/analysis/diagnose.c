@@ -110,18 +110,9 @@ static int compare_sites(const void *first, const void *second)
                : RF_COMPARE(rf_map_pair(a->kind, a->node), rf_map_pair(b->kind, b->node));
 }
 
-static uint64_t key_of_critical_node(const void *node)
+static uint64_t key_of_site(const void *site)
 {
-    return rf_falling_key(((const rf_critical_node *)node)->seconds);
-}
-
-static int compare_critical_nodes(const void *first, const void *second)
-{
-    const rf_critical_node *a = first;
-    const rf_critical_node *b = second;
-
-    return a->seconds != b->seconds ? RF_COMPARE(b->seconds, a->seconds)
-                                    : RF_COMPARE(a->node, b->node);
+    return rf_falling_key(((const rf_wait_site *)site)->seconds);
 }
 
 /* Collective. Each process gets all sums of a stretch of the tree. */
@@ -144,6 +135,7 @@ static rf_buffer sort_to_owners(const rf_comm *comm, size_t node_count, rf_span 
     return arrived;
 }
 
+/* The longest first. */
 static rf_buffer pack_sites(const wait_sum *sums, size_t count)
 {
     rf_buffer packed = {0};
@@ -156,10 +148,40 @@ static rf_buffer pack_sites(const wait_sum *sums, size_t count)
 
         rf_buffer_append(&packed, &site, sizeof site);
     }
+    rf_sort_by_key(packed.data, packed.length / sizeof(rf_wait_site), sizeof(rf_wait_site),
+                   key_of_site, compare_sites);
     return packed;
 }
 
-/* A node's sites are in the order of their kinds, so its critical path comes after its waiting. */
+static void copy_sites(const void *sites, rf_buffer *out)
+{
+    const rf_buffer *own = sites;
+
+    rf_buffer_append(out, own->data, own->length);
+}
+
+/* From the back, so that the result can take the place of the own sites. */
+static void merge_sites(void *sites, rf_span packed)
+{
+    rf_buffer *merged = sites;
+    size_t own_left = merged->length / sizeof(rf_wait_site);
+    size_t others_left = packed.length / sizeof(rf_wait_site);
+
+    rf_buffer_extend(merged, packed.length);
+    rf_wait_site *own = (rf_wait_site *)merged->data;
+    const rf_wait_site *others = (const rf_wait_site *)packed.start;
+
+    while (others_left > 0) {
+        rf_wait_site *last = &own[own_left + others_left - 1];
+
+        if (own_left > 0 && compare_sites(&own[own_left - 1], &others[others_left - 1]) > 0) {
+            *last = own[--own_left];
+        } else {
+            *last = others[--others_left];
+        }
+    }
+}
+
 static void list_sites(rf_summary *summary, const rf_wait_site *sites, size_t count)
 {
     rf_diagnosis *diagnosis = &summary->diagnosis;
@@ -172,19 +194,17 @@ static void list_sites(rf_summary *summary, const rf_wait_site *sites, size_t co
     diagnosis->sites = rf_allocate(count, sizeof *diagnosis->sites);
     diagnosis->critical = rf_allocate(count, sizeof *diagnosis->critical);
     for (size_t i = 0; i < count; i++) {
-        rf_wait_site site = sites[i];
-
-        if (site.kind == RF_WAIT_CRITICAL_PATH) {
-            diagnosis->critical[diagnosis->critical_count++] =
-                critical_node_of(summary, site, idle[site.node], population);
-        } else {
-            diagnosis->sites[diagnosis->site_count++] = site;
-            idle[site.node] += rf_wait_is_idle(site.kind) ? site.seconds : 0;
+        if (sites[i].kind != RF_WAIT_CRITICAL_PATH) {
+            diagnosis->sites[diagnosis->site_count++] = sites[i];
+            idle[sites[i].node] += rf_wait_is_idle(sites[i].kind) ? sites[i].seconds : 0;
         }
     }
-    rf_sort(diagnosis->sites, diagnosis->site_count, sizeof(rf_wait_site), compare_sites);
-    rf_sort_by_key(diagnosis->critical, diagnosis->critical_count, sizeof(rf_critical_node),
-                   key_of_critical_node, compare_critical_nodes);
+    for (size_t i = 0; i < count; i++) {
+        if (sites[i].kind == RF_WAIT_CRITICAL_PATH) {
+            diagnosis->critical[diagnosis->critical_count++] =
+                critical_node_of(summary, sites[i], idle[sites[i].node], population);
+        }
+    }
     free(idle);
 }
 
@@ -205,8 +225,10 @@ static void sum_waits(const rf_comm *comm, rf_summary *summary)
 
     rf_buffer_release(&packed);
     rf_buffer_release(&sums);
-    rf_comm_gather(comm, &sites);
-    list_sites(summary, (const rf_wait_site *)sites.data, sites.length / sizeof(rf_wait_site));
+    rf_comm_fold(comm, &sites, copy_sites, merge_sites);
+    if (rf_comm_is_first(comm)) {
+        list_sites(summary, (const rf_wait_site *)sites.data, sites.length / sizeof(rf_wait_site));
+    }
     rf_buffer_release(&sites);
 }
 

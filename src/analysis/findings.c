@@ -300,6 +300,11 @@ static void examine_critical_path(finder *self)
 
     for (size_t i = 0; !self->is_host_slow && i < diagnosis->critical_count; i++) {
         const rf_critical_node *part = &diagnosis->critical[i];
+
+        /* The rest are shorter still. */
+        if (!matters(self, part->seconds, LEAST_WAIT_SHARE)) {
+            break;
+        }
         uint32_t region = self->summary->profile.tree.nodes[part->node].region;
         double present = (double)self->summary->tree.sums[part->node].present;
 
