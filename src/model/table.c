@@ -49,6 +49,12 @@ void rf_table_add_column(rf_table *table, rf_column column)
     table->columns[table->column_count++] = column;
 }
 
+void rf_table_reserve(rf_table *table, size_t row_count)
+{
+    RF_RESERVE(table->cells, table->cell_capacity,
+               table->cell_count + row_count * table->column_count);
+}
+
 static rf_column_type next_type(const rf_table *table)
 {
     return table->columns[table->cell_count % table->column_count].type;

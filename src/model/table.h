@@ -41,6 +41,9 @@ void rf_table_release(rf_table *table);
 /* Only while there are no rows. */
 void rf_table_add_column(rf_table *table, rf_column column);
 
+/* Optional. Saves moving the cells while that many more rows are added. */
+void rf_table_reserve(rf_table *table, size_t row_count);
+
 /* Each fills the next cell, which must be of its type. */
 void rf_table_put_integer(rf_table *table, int64_t value);
 void rf_table_put_size(rf_table *table, size_t value);

@@ -1,6 +1,7 @@
 #include "formats/summary/course.h"
 
 #include "base/memory.h"
+#include "formats/summary/rows.h"
 
 static rf_table waits_table(const rf_summary *summary)
 {
@@ -18,6 +19,7 @@ static rf_table waits_table(const rf_summary *summary)
     for (size_t i = 0; i < profile->location_count; i++) {
         const rf_waits *waits = &profile->locations[i].waits;
 
+        rf_table_reserve(&table, waits->count);
         for (size_t j = 0; j < waits->count; j++) {
             const rf_wait *wait = &waits->items[j];
 
@@ -33,7 +35,8 @@ static rf_table waits_table(const rf_summary *summary)
     return table;
 }
 
-static rf_table critical_path_table(const rf_diagnosis *diagnosis)
+/* Collective. */
+static rf_table critical_path_table(const rf_comm *comm, const rf_diagnosis *diagnosis)
 {
     static const rf_column columns[] = {
         {"node", RF_COLUMN_INTEGER},
@@ -42,13 +45,22 @@ static rf_table critical_path_table(const rf_diagnosis *diagnosis)
         {"imbalance", RF_COLUMN_REAL, "s"},
     };
     rf_table table = rf_table_create("critical_path", columns, RF_COUNT_OF(columns));
+    size_t count = diagnosis->critical_count;
+    rf_buffer received = {0};
 
-    for (size_t i = 0; i < diagnosis->critical_count; i++) {
-        rf_table_put_id(&table, diagnosis->critical[i].node);
-        rf_table_put_real(&table, diagnosis->critical[i].seconds);
-        rf_table_put_real(&table, diagnosis->critical[i].mean);
-        rf_table_put_real(&table, diagnosis->critical[i].imbalance);
+    rf_comm_broadcast(comm, 0, &count, sizeof count);
+    rf_share own = rf_summary_own_rows(comm, count);
+    const rf_critical_node *nodes =
+        rf_summary_scatter_rows(comm, diagnosis->critical, count, sizeof *nodes, &received);
+
+    rf_table_reserve(&table, own.end - own.first);
+    for (size_t i = 0; i < own.end - own.first; i++) {
+        rf_table_put_id(&table, nodes[i].node);
+        rf_table_put_real(&table, nodes[i].seconds);
+        rf_table_put_real(&table, nodes[i].mean);
+        rf_table_put_real(&table, nodes[i].imbalance);
     }
+    rf_buffer_release(&received);
     return table;
 }
 
@@ -199,7 +211,7 @@ void rf_write_course(const rf_comm *comm, rf_h5_writer *file, const rf_summary *
     write_if(comm, file, rf_findings_table(comm, summary), rf_metrics_have_time(&profile->metrics));
     write_if(comm, file, rf_efficiency_table(comm, summary), false);
     write_if(comm, file, waits_table(summary), profile->course.has_waits);
-    write_if(comm, file, critical_path_table(&summary->diagnosis), profile->course.has_waits);
+    write_if(comm, file, critical_path_table(comm, &summary->diagnosis), profile->course.has_waits);
     write_if(comm, file, rf_clocks_table(comm, summary), false);
     write_if(comm, file, rf_message_sizes_table(comm, summary), false);
     if (profile->course.timeline.bin_count > 0) {

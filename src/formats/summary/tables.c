@@ -2,25 +2,11 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
-#include "formats/summary/chunks.h"
+#include "formats/summary/rows.h"
 
 static size_t on_first(const rf_comm *comm, size_t count)
 {
     return rf_comm_is_first(comm) ? count : 0;
-}
-
-rf_share rf_summary_rows_of(const rf_comm *comm, size_t process, size_t row_count)
-{
-    size_t length = RF_MAX(rf_chunk_length(row_count), 1);
-    size_t chunks = (row_count + length - 1) / length;
-    size_t rows = (chunks + rf_comm_size(comm) - 1) / rf_comm_size(comm) * length;
-
-    return (rf_share){RF_MIN(process * rows, row_count), RF_MIN((process + 1) * rows, row_count)};
-}
-
-static rf_share own_rows(const rf_comm *comm, size_t row_count)
-{
-    return rf_summary_rows_of(comm, rf_comm_process(comm), row_count);
 }
 
 rf_table rf_metrics_table(const rf_comm *comm, const rf_summary *summary)
@@ -49,7 +35,7 @@ rf_table rf_locations_table(const rf_comm *comm, const rf_summary *summary)
         {"compensated", RF_COLUMN_INTEGER},
     };
     rf_table table = rf_table_create("locations", columns, RF_COUNT_OF(columns));
-    rf_share own = own_rows(comm, summary->census.count);
+    rf_share own = rf_summary_own_rows(comm, summary->census.count);
 
     for (size_t i = own.first; i < own.end; i++) {
         const rf_location_facts *location = &summary->census.locations[i];
@@ -95,7 +81,7 @@ rf_table rf_regions_table(const rf_comm *comm, const rf_summary *summary)
     };
     const rf_regions *regions = &summary->profile.regions;
     rf_table table = rf_table_create("regions", columns, RF_COUNT_OF(columns));
-    rf_share own = own_rows(comm, regions->count);
+    rf_share own = rf_summary_own_rows(comm, regions->count);
 
     add_sum_columns(&table);
     for (uint32_t i = (uint32_t)own.first; i < own.end; i++) {
@@ -123,7 +109,7 @@ rf_table rf_tree_table(const rf_comm *comm, const rf_summary *summary, const rf_
     const rf_tree *tree = &summary->profile.tree;
     const rf_regions *regions = &summary->profile.regions;
     rf_table table = rf_table_create("tree", columns, RF_COUNT_OF(columns));
-    rf_share own = own_rows(comm, tree->count);
+    rf_share own = rf_summary_own_rows(comm, tree->count);
 
     add_sum_columns(&table);
     if (own.first == own.end) {
@@ -132,6 +118,7 @@ rf_table rf_tree_table(const rf_comm *comm, const rf_summary *summary, const rf_
     uint32_t *depths = rf_tree_depths(tree);
     uint64_t *path_ids = rf_tree_path_ids(tree, regions);
 
+    rf_table_reserve(&table, own.end - own.first);
     for (size_t i = own.first; i < own.end; i++) {
         const rf_region *region = &regions->items[tree->nodes[i].region];
 

@@ -7,10 +7,7 @@
 
 #include "model/summary.h"
 #include "model/table.h"
-#include "parallel/share.h"
-
-/* A process's rows of a long table that any could give: whole chunks, which it then compresses. */
-rf_share rf_summary_rows_of(const rf_comm *comm, size_t process, size_t row_count);
+#include "parallel/comm.h"
 
 rf_table rf_metrics_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_locations_table(const rf_comm *comm, const rf_summary *summary);

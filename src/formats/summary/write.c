@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "formats/summary/course.h"
 #include "formats/summary/h5_writer.h"
+#include "formats/summary/rows.h"
 #include "formats/summary/tables.h"
 #include "formats/summary/values_write.h"
 
@@ -116,41 +117,23 @@ static void write_statistics(const writer *self, rf_table table, const rf_statis
 static void write_regions(const writer *self)
 {
     const rf_summary *summary = self->summary;
-    rf_share own =
-        rf_summary_rows_of(self->comm, rf_comm_process(self->comm), summary->profile.regions.count);
+    rf_share own = rf_summary_own_rows(self->comm, summary->profile.regions.count);
     rf_statistics statistics = summary->regions;
 
     statistics.spreads = rf_inclusive_of(&statistics, own.first, 0);
     write_statistics(self, rf_regions_table(self->comm, summary), &statistics);
 }
 
-/* `rows` has one for each node, on the first process. Returns this process's. */
-static void *scatter_nodes(const writer *self, void *rows, size_t row_bytes, rf_buffer *received)
-{
-    const rf_comm *comm = self->comm;
-
-    for (size_t process = 1; process < rf_comm_size(comm); process++) {
-        rf_share share = rf_summary_rows_of(comm, process, self->summary->profile.tree.count);
-        size_t bytes = (share.end - share.first) * row_bytes;
-
-        if (bytes > 0 && rf_comm_is_first(comm)) {
-            rf_comm_send(comm, process, (rf_span){(char *)rows + share.first * row_bytes, bytes});
-        } else if (bytes > 0 && process == rf_comm_process(comm)) {
-            rf_comm_receive(comm, 0, received);
-        }
-    }
-    return rf_comm_is_first(comm) ? rows : received->data;
-}
-
 static void write_tree(const writer *self)
 {
     rf_statistics own = self->summary->tree;
+    size_t count = self->summary->profile.tree.count;
+    size_t spread_bytes = 2 * own.metric_count * sizeof *own.spreads;
     rf_buffer sums = {0};
     rf_buffer spreads = {0};
 
-    own.sums = scatter_nodes(self, own.sums, sizeof *own.sums, &sums);
-    own.spreads =
-        scatter_nodes(self, own.spreads, 2 * own.metric_count * sizeof *own.spreads, &spreads);
+    own.sums = rf_summary_scatter_rows(self->comm, own.sums, count, sizeof *own.sums, &sums);
+    own.spreads = rf_summary_scatter_rows(self->comm, own.spreads, count, spread_bytes, &spreads);
     write_statistics(self, rf_tree_table(self->comm, self->summary, own.sums), &own);
     rf_buffer_release(&sums);
     rf_buffer_release(&spreads);
