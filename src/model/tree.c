@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
-#include "base/sort.h"
 
 void rf_tree_release(rf_tree *tree)
 {
@@ -44,16 +43,27 @@ uint32_t rf_tree_find_or_append(rf_tree *tree, uint32_t parent, uint32_t region)
     return node < tree->count ? node : append(tree, (rf_node){parent, region});
 }
 
+/* Regions are numbered without gaps, so counting them beats any general sort. */
 static uint32_t *order_by_region(const rf_tree *tree)
 {
-    uint64_t *keys = rf_allocate(tree->count, sizeof *keys);
+    uint32_t last_region = 0;
 
     for (size_t node = 0; node < tree->count; node++) {
-        keys[node] = tree->nodes[node].region;
+        last_region = RF_MAX(last_region, tree->nodes[node].region);
     }
-    uint32_t *order = rf_sort_order_rising(keys, tree->count);
+    uint32_t *starts = rf_allocate_zeroed((size_t)last_region + 2, sizeof *starts);
+    uint32_t *order = rf_allocate_ids(tree->count);
 
-    free(keys);
+    for (size_t node = 0; node < tree->count; node++) {
+        starts[tree->nodes[node].region + 1]++;
+    }
+    for (size_t region = 0; region < last_region; region++) {
+        starts[region + 1] += starts[region];
+    }
+    for (uint32_t node = 0; node < tree->count; node++) {
+        order[starts[tree->nodes[node].region]++] = node;
+    }
+    free(starts);
     return order;
 }
 

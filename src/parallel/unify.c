@@ -1,5 +1,6 @@
 #include "parallel/unify.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 static void pack_metrics(const void *metrics, rf_buffer *out)
@@ -42,20 +43,38 @@ static void follow_moves(uint32_t *ids, size_t count, const uint32_t *new_ids)
     }
 }
 
-/* Merges all states into that of the first process, and then that one into each of the others. */
+static bool is_alike_everywhere(const rf_comm *comm, rf_span bytes)
+{
+    int64_t hash = (int64_t)rf_hash(bytes.start, bytes.length, 0);
+    int64_t highest[] = {hash, ~hash};
+
+    rf_comm_max(comm, highest, RF_COUNT_OF(highest));
+    return highest[0] == ~highest[1];
+}
+
+/*
+ * Merges all states into that of the first process, and then that one into each of the others.
+ * Mostly there is nothing to merge, as all ranks ran the same code.
+ */
 static void merge_everywhere(const rf_comm *comm, void *state,
                              void (*pack)(const void *state, rf_buffer *out),
                              void (*merge)(void *state, rf_span packed))
 {
     rf_buffer packed = {0};
 
-    rf_comm_fold(comm, state, pack, merge);
-    if (rf_comm_is_first(comm) && rf_comm_size(comm) > 1) {
+    if (rf_comm_size(comm) > 1) {
         pack(state, &packed);
     }
-    rf_comm_broadcast_buffer(comm, 0, &packed);
-    if (!rf_comm_is_first(comm)) {
-        merge(state, rf_buffer_span(&packed));
+    if (!is_alike_everywhere(comm, rf_buffer_span(&packed))) {
+        rf_comm_fold(comm, state, pack, merge);
+        packed.length = 0;
+        if (rf_comm_is_first(comm)) {
+            pack(state, &packed);
+        }
+        rf_comm_broadcast_buffer(comm, 0, &packed);
+        if (!rf_comm_is_first(comm)) {
+            merge(state, rf_buffer_span(&packed));
+        }
     }
     rf_buffer_release(&packed);
 }
