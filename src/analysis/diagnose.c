@@ -71,7 +71,10 @@ static void pack_own_sums(const rf_profile *profile, uint64_t *totals, rf_buffer
             rf_buffer_append(packed, &sum, sizeof sum);
         }
     }
-    join_sums(packed);
+    /* The owners join them anyway, so here it pays only if that leaves far fewer to send. */
+    if (packed->length / sizeof(wait_sum) > 2 * profile->tree.count) {
+        join_sums(packed);
+    }
 }
 
 static rf_wait_site site_of(const wait_sum *sums, size_t count)
