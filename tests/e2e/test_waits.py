@@ -218,6 +218,23 @@ class Course(WaitCase):
         self.assertEqual(waits_of(summary, "rank", "path"), {(1, "main"): hour,
                                                              (1, "main => long"): 2 * hour})
 
+    def test_the_timeline_is_exact_for_few_calls_and_for_many(self):
+        for count in (20, 150, 20_000):
+            with self.subTest(calls=count):
+                starts = 1000 * np.arange(count)
+                calls = [call("work", start + 100, start + 800) for start in starts.tolist()]
+                ranks = {(rank, 0): main(1000 * count, *calls) for rank in range(3)}
+                run = make_trace(self.tmp / f"run{count}", ranks)
+                summary = self.summarize(run, output=f"{count}.h5", processes=1)
+                overlaps = (np.minimum.outer(summary["timeline/end"] * 1e6, starts + 800) -
+                            np.maximum.outer(summary["timeline/start"] * 1e6, starts + 100))
+                seconds = dict(zip(summary["timeline/name"], summary["timeline/seconds"]))
+                np.testing.assert_allclose(seconds["work"] * 1e6,
+                                           3 * overlaps.clip(0).sum(axis=1),
+                                           atol=1e-3)
+                self.assert_identical(summary,
+                                      self.summarize(run, output=f"{count}-3.h5", processes=3))
+
     def test_light_regions_share_the_timelines_last_row(self):
         calls = [call(f"f{i}", 100 * i, 100 * i + i + 1) for i in range(70)]
         summary = self.summarize(make_trace(self.tmp / "run", {(0, 0): main(7000, *calls)}))
