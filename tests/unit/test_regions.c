@@ -8,8 +8,9 @@ enum { ROUNDS = 200 };
 static rf_span choose(uint64_t *seed)
 {
     static const char *const words[] = {"", "a", "ab", "b", "c"};
+    size_t count = RF_COUNT_OF(words);
 
-    return rf_span_of(words[(size_t)(random_uniform(seed) * (double)RF_COUNT_OF(words))]);
+    return rf_span_of(words[(size_t)(random_uniform(seed) * (double)count)]);
 }
 
 /* With so few words, two such tables have many regions in common, and disagree about them. */
