@@ -24,6 +24,11 @@ double random_uniform(uint64_t *state)
     return (double)(*state >> 11) * 0x1p-53;
 }
 
+size_t random_below(uint64_t *state, size_t limit)
+{
+    return (size_t)(random_uniform(state) * (double)limit);
+}
+
 double random_normal(uint64_t *state)
 {
     double radius = sqrt(-2 * log(1 - random_uniform(state)));

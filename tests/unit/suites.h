@@ -12,8 +12,9 @@
 /* A suite of one case with these tests, which end in NULL. */
 Suite *suite_of(const char *name, const TTest *const *tests);
 
-/* Seeded numbers that are the same everywhere: in [0, 1), and standard normal. */
+/* Seeded numbers that are the same everywhere: in [0, 1), in [0, limit), and standard normal. */
 double random_uniform(uint64_t *state);
+size_t random_below(uint64_t *state, size_t limit);
 double random_normal(uint64_t *state);
 
 #endif

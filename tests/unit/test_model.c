@@ -87,7 +87,7 @@ START_TEST(random_and_very_deep_trees_are_sorted)
 
     for (size_t i = 0; i < RANDOM_NODES + DEPTH; i++) {
         char name[] = {(char)('a' + 26 * random_uniform(&seed)), '\0'};
-        uint32_t any = (uint32_t)(random_uniform(&seed) * (double)(profile.tree.count + 1)) - 1;
+        uint32_t any = (uint32_t)random_below(&seed, profile.tree.count + 1) - 1;
 
         node = add_node(&profile, i < RANDOM_NODES ? any : node, name);
         add_entry(&location->tree, node, 1, 1);

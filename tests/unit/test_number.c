@@ -37,7 +37,7 @@ START_TEST(the_fast_way_reads_what_the_general_way_does)
         double general = -1;
 
         for (size_t at = 0; at < length; at++) {
-            text[at] = bytes[(size_t)(random_uniform(&seed) * (sizeof bytes - 1))];
+            text[at] = bytes[random_below(&seed, sizeof bytes - 1)];
         }
         if (rf_scan_usual_real((rf_span){text, length}, &fast) != rf_scan_real(text, &general) ||
             fast != general) {

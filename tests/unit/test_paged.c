@@ -6,11 +6,6 @@
 
 enum { ITEM_COUNT = 3000, KEY_COUNT = 200 };
 
-static size_t random_below(uint64_t *seed, size_t limit)
-{
-    return (size_t)(random_uniform(seed) * (double)limit);
-}
-
 START_TEST(a_paged_array_behaves_like_a_plain_one)
 {
     rf_paged array = rf_paged_create(sizeof(size_t), 3, 16 * sizeof(size_t), 24 * sizeof(size_t));

@@ -8,15 +8,14 @@ enum { ROUNDS = 200 };
 static rf_span choose(uint64_t *seed)
 {
     static const char *const words[] = {"", "a", "ab", "b", "c"};
-    size_t count = RF_COUNT_OF(words);
 
-    return rf_span_of(words[(size_t)(random_uniform(seed) * (double)count)]);
+    return rf_span_of(words[random_below(seed, RF_COUNT_OF(words))]);
 }
 
 /* With so few words, two such tables have many regions in common, and disagree about them. */
 static rf_regions random_regions(uint64_t *seed)
 {
-    size_t tries = (size_t)(random_uniform(seed) * 20);
+    size_t tries = random_below(seed, 20);
     rf_regions regions = {0};
 
     for (size_t i = 0; i < tries; i++) {
@@ -25,7 +24,7 @@ static rf_regions random_regions(uint64_t *seed)
         rf_span file = choose(seed);
 
         rf_regions_set_group(&regions, id, choose(seed));
-        rf_regions_set_source(&regions, id, file, (int32_t)(random_uniform(seed) * 4) - 1);
+        rf_regions_set_source(&regions, id, file, (int32_t)random_below(seed, 4) - 1);
         regions.items[id].additive &= random_uniform(seed) < 0.8;
     }
     return regions;

@@ -90,7 +90,7 @@ START_TEST(folding_keeps_the_budget_and_loses_no_node)
     uint64_t seed = 7;
 
     for (uint32_t node = 0; node < NODES; node++) {
-        uint32_t parent = node < 3 ? RF_NONE : (uint32_t)(random_uniform(&seed) * node);
+        uint32_t parent = node < 3 ? RF_NONE : (uint32_t)random_below(&seed, node);
         char name[16];
 
         snprintf(name, sizeof name, "f%u", node);

@@ -10,11 +10,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static size_t random_below(uint64_t *seed, size_t limit)
-{
-    return (size_t)(random_uniform(seed) * (double)limit);
-}
-
 START_TEST(bare_symbols_are_those_of_perf_script)
 {
     static const char *const names[][2] = {

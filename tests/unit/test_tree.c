@@ -10,13 +10,13 @@ static const uint32_t same_regions[REGIONS] = {0, 1, 2, 3};
 /* With so few regions, two such trees have many paths in common. */
 static rf_tree random_tree(uint64_t *seed)
 {
-    size_t tries = (size_t)(random_uniform(seed) * 300);
+    size_t tries = random_below(seed, 300);
     rf_tree tree = {0};
 
     for (size_t i = 0; i < tries; i++) {
-        uint32_t parent = (uint32_t)(random_uniform(seed) * (double)(tree.count + 1)) - 1;
+        uint32_t parent = (uint32_t)random_below(seed, tree.count + 1) - 1;
 
-        rf_tree_child(&tree, parent, (uint32_t)(random_uniform(seed) * REGIONS));
+        rf_tree_child(&tree, parent, (uint32_t)random_below(seed, REGIONS));
     }
     return tree;
 }
