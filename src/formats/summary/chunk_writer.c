@@ -5,6 +5,9 @@
 
 #include <assert.h>
 
+/* So that what a process sends at once stays in the cache until it is written. */
+enum { CHUNKS_PER_ROUND = 4 };
+
 void rf_chunk_writer_release(rf_chunk_writer *writer)
 {
     rf_chunk_encoder_release(&writer->encoder);
@@ -123,34 +126,58 @@ static void encode_chunk(rf_chunk_writer *writer, const rf_chunk_layout *shape, 
     memcpy(packed->data + before - sizeof length, &length, sizeof length);
 }
 
-static bool has_chunks(const rf_chunk_layout *shape, size_t process)
+static uint64_t chunk_count(const rf_chunk_layout *shape, size_t process)
 {
-    return first_chunk_start(shape, process) < shape->offsets[process + 1];
+    return (first_chunk_start(shape, process + 1) - first_chunk_start(shape, process)) /
+           shape->chunk_length;
+}
+
+/* Appends up to a round of this process's chunks, from its `first` on. */
+static void encode_round(rf_chunk_writer *writer, const rf_chunk_layout *shape, size_t plane,
+                         uint64_t first)
+{
+    size_t process = rf_comm_process(writer->comm);
+    uint64_t end = RF_MIN(first + CHUNKS_PER_ROUND, chunk_count(shape, process));
+
+    for (uint64_t chunk = first; chunk < end; chunk++) {
+        uint64_t start = first_chunk_start(shape, process) + chunk * shape->chunk_length;
+
+        fetch_values(writer, shape, plane, start);
+        complete_chunk(writer, shape->chunk_length * shape->value_bytes);
+        encode_chunk(writer, shape, start);
+    }
+}
+
+/* On the first process. Returns whether any process has chunks left. */
+static bool store_round(rf_chunk_writer *writer, const rf_chunk_layout *shape, size_t plane,
+                        uint64_t first)
+{
+    bool has_more = false;
+
+    for (size_t process = 0; process < rf_comm_size(writer->comm); process++) {
+        if (process > 0 && first < chunk_count(shape, process)) {
+            rf_comm_receive(writer->comm, process, &writer->packed);
+        }
+        store_chunks(writer, shape, plane);
+        has_more |= first + CHUNKS_PER_ROUND < chunk_count(shape, process);
+    }
+    return has_more;
 }
 
 void rf_write_chunks(rf_chunk_writer *writer, const rf_chunk_layout *shape, size_t plane)
 {
     size_t process = rf_comm_process(writer->comm);
-    uint64_t end = shape->offsets[process + 1];
+    bool has_more = process == 0 || chunk_count(shape, process) > 0;
 
     exchange_heads(writer, shape, plane);
-    writer->packed.length = 0;
-    for (uint64_t start = first_chunk_start(shape, process); start < end;
-         start += shape->chunk_length) {
-        fetch_values(writer, shape, plane, start);
-        complete_chunk(writer, shape->chunk_length * shape->value_bytes);
-        encode_chunk(writer, shape, start);
+    for (uint64_t first = 0; has_more; first += CHUNKS_PER_ROUND) {
+        writer->packed.length = 0;
+        encode_round(writer, shape, plane, first);
         if (process == 0) {
-            store_chunks(writer, shape, plane);
-        }
-    }
-    if (process > 0 && has_chunks(shape, process)) {
-        rf_comm_send(writer->comm, 0, rf_buffer_span(&writer->packed));
-    }
-    for (size_t other = 1; process == 0 && other < rf_comm_size(writer->comm); other++) {
-        if (has_chunks(shape, other)) {
-            rf_comm_receive(writer->comm, other, &writer->packed);
-            store_chunks(writer, shape, plane);
+            has_more = store_round(writer, shape, plane, first);
+        } else {
+            rf_comm_send(writer->comm, 0, rf_buffer_span(&writer->packed));
+            has_more = first + CHUNKS_PER_ROUND < chunk_count(shape, process);
         }
     }
 }
