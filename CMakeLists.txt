@@ -43,6 +43,10 @@ if(NOT RANKFOLD_WITH_OTF2)
 endif()
 # Lets llrint(), which corrects each timestamp, be one instruction and not a call.
 set_source_files_properties(src/formats/otf2/decode.c PROPERTIES COMPILE_OPTIONS -fno-math-errno)
+# Packing pairs of ids into vector registers only lengthens the chain from one event to the next.
+set(event_loops ${library_sources})
+list(FILTER event_loops INCLUDE REGEX "/src/analysis/(replay|timeline|waits/[^/]*)\\.c$")
+set_source_files_properties(${event_loops} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 # The program and the tests use all of it; the shared library below exports only the public API.
 add_library(rankfold_library STATIC ${library_sources})
 set_target_properties(rankfold_library PROPERTIES POSITION_INDEPENDENT_CODE ON)

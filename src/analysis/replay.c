@@ -33,8 +33,11 @@ struct rf_replay {
     rf_message_sizes *sizes;
 
     rf_watcher watcher;
-    rf_frame *tops;
-    size_t top_capacity;
+    rf_step *steps;
+    size_t step_capacity;
+    rf_mark *marks;
+    size_t mark_count;
+    size_t mark_capacity;
 
     rf_frame *stack; /* frame 0 stands for "no region" */
     size_t depth;
@@ -54,6 +57,7 @@ struct rf_replay {
     bool has_events;
     uint64_t first_time;
     uint64_t last_time;
+    uint64_t latest_time; /* kept up only for a watcher */
     uint64_t repairs[RF_REPAIR_COUNT];
 };
 
@@ -92,7 +96,8 @@ rf_replay *rf_replay_create(const rf_trace *trace, rf_profile *profile, const ui
 void rf_replay_destroy(rf_replay *replay)
 {
     if (replay) {
-        free(replay->tops);
+        free(replay->steps);
+        free(replay->marks);
         free(replay->stack);
         free(replay->sums);
         free(replay->growths);
@@ -224,27 +229,61 @@ static void take_other(rf_replay *self, const rf_event *event)
     }
 }
 
-/* The hot loop. Inlined twice, so that without a watcher `tops` costs nothing. */
+/* The hot loop. Inlined twice, so that steps and marks cost nothing without a watcher. */
 __attribute__((always_inline)) static inline void
-take_events(rf_replay *self, const rf_event *events, size_t count, rf_frame *tops)
+take_events(rf_replay *self, const rf_event *events, size_t count, bool is_watched)
 {
+    const uint8_t *wishes = self->watcher.wishes;
     rf_frame *top = self->stack + self->depth;
+    rf_step *steps = self->steps;
+    uint64_t latest = self->latest_time;
 
-    for (const rf_event *event = events; event < events + count; event++) {
+    for (size_t i = 0; i < count; i++) {
+        const rf_event *event = &events[i];
+        bool is_marked = is_watched;
+
+        if (is_watched) {
+            latest = RF_MAX(latest, event->time);
+            steps[i] = (rf_step){latest, top->node, top->region};
+        }
         if (event->kind == RF_EVENT_ENTER) {
             top = enter(self, top, event);
+            is_marked = is_watched && wishes[event->id] & RF_MARK_ENTER;
         } else if (event->kind != RF_EVENT_LEAVE) {
             take_other(self, event);
+            is_marked = is_watched && rf_is_communication(event->kind);
         } else if (event->id == top->region) {
             top = leave(self, top, event->time);
+            is_marked = is_watched && wishes[event->id] & RF_MARK_LEAVE;
         } else {
             top = leave_out_of_order(self, top, event);
         }
-        if (tops) {
-            *tops++ = (rf_frame){top->entered, top->node, top->region};
+        if (is_marked) {
+            self->marks[self->mark_count++] = (rf_mark){event, i, *top};
         }
     }
     self->depth = (size_t)(top - self->stack);
+    self->latest_time = latest;
+}
+
+static bool take_watched(rf_replay *self, const rf_event *events, size_t count, rf_error *error)
+{
+    uint64_t start = self->latest_time;
+
+    RF_RESERVE(self->steps, self->step_capacity, count);
+    RF_RESERVE(self->marks, self->mark_capacity, count);
+    self->mark_count = 0;
+    take_events(self, events, count, true);
+
+    rf_steps steps = {
+        .start = start,
+        .items = self->steps,
+        .count = count,
+        .marks = self->marks,
+        .mark_count = self->mark_count,
+        .node_count = self->profile->tree.count,
+    };
+    return self->watcher.take(self->watcher.state, &steps, error);
 }
 
 static bool take_batch(void *state, const rf_event *events, size_t count, rf_error *error)
@@ -261,19 +300,15 @@ static bool take_batch(void *state, const rf_event *events, size_t count, rf_err
     if (!self->has_events) {
         self->has_events = true;
         self->first_time = events[0].time;
+        self->latest_time = events[0].time;
     }
     self->last_time = events[count - 1].time;
     make_room(self, count);
-    if (!self->watcher.take) {
-        take_events(self, events, count, NULL);
-        return true;
+    if (self->watcher.take) {
+        return take_watched(self, events, count, error);
     }
-    RF_RESERVE(self->tops, self->top_capacity, count);
-    take_events(self, events, count, self->tops);
-
-    rf_steps steps = {events, self->tops, count, self->profile->tree.count};
-
-    return self->watcher.take(self->watcher.state, &steps, error);
+    take_events(self, events, count, false);
+    return true;
 }
 
 rf_event_sink rf_replay_begin(rf_replay *replay, const rf_trace_location *location,

@@ -25,17 +25,37 @@ typedef struct {
     uint32_t region; /* the trace's */
 } rf_frame;
 
+/* The innermost call from the event before to this one. */
+typedef struct {
+    uint64_t until; /* never falls within a location */
+    uint32_t node;
+    uint32_t region;
+} rf_step;
+
+/* An event that the watcher may care for. */
+typedef struct {
+    const rf_event *event;
+    size_t step;
+    rf_frame top; /* the innermost call after it */
+} rf_mark;
+
 /* A batch of events that has been replayed. */
 typedef struct {
-    const rf_event *events;
-    const rf_frame *tops; /* the innermost call after each event */
-    size_t count;         /* at least 1 */
+    uint64_t start;
+    const rf_step *items;
+    size_t count; /* at least 1 */
+    const rf_mark *marks;
+    size_t mark_count;
     size_t node_count;
 } rf_steps;
 
+enum { RF_MARK_ENTER = 1 << 0, RF_MARK_LEAVE = 1 << 1 };
+
+/* Communication and leaves out of order are always marked; other calls as `wishes` says. */
 typedef struct {
     bool (*take)(void *state, const rf_steps *steps, rf_error *error);
     void *state;
+    const uint8_t *wishes; /* by the trace's region */
 } rf_watcher;
 
 typedef struct rf_replay rf_replay;

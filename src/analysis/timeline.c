@@ -26,11 +26,7 @@ struct rf_binner {
     size_t list_count;
     size_t list_capacity;
     unsigned bits;
-    uint64_t latest; /* like `now`, in ticks since the start */
-
-    bool has_events;
-    uint64_t now;
-    uint32_t column;
+    uint64_t latest; /* in ticks since the start, like all times here */
 };
 
 rf_binner *rf_binner_create(const rf_trace *trace)
@@ -51,10 +47,9 @@ void rf_binner_destroy(rf_binner *binner)
     }
 }
 
-void rf_binner_begin(rf_binner *binner)
+static uint64_t since_start(const rf_binner *self, uint64_t time)
 {
-    binner->has_events = false;
-    binner->column = 0;
+    return time - RF_MIN(time, self->trace->start_time);
 }
 
 static uint64_t *bin_at(const rf_binner *self, uint64_t bin)
@@ -113,17 +108,13 @@ static bool has_room_in_list(const rf_binner *self, size_t count)
 
 static void add_to_list(rf_binner *self, const rf_steps *steps)
 {
-    uint64_t start = self->trace->start_time;
-
     RF_RESERVE(self->list, self->list_capacity, self->list_count + 1 + steps->count);
     step *next = self->list + self->list_count;
 
     /* The step before may be another location's. */
-    *next++ = (step){self->now, 0};
+    *next++ = (step){since_start(self, steps->start), 0};
     for (size_t i = 0; i < steps->count; i++) {
-        self->now = RF_MAX(steps->events[i].time, start + self->now) - start;
-        *next++ = (step){self->now, self->column};
-        self->column = steps->tops[i].region + 1;
+        *next++ = (step){since_start(self, steps->items[i].until), steps->items[i].region + 1};
     }
     self->list_count = (size_t)(next - self->list);
 }
@@ -141,44 +132,32 @@ static void move_list_to_cells(rf_binner *self)
 }
 
 /* The hot loop. */
-static void add_to_cells(rf_binner *binner, const rf_steps *steps)
+static void add_to_cells(rf_binner *self, const rf_steps *steps)
 {
-    uint64_t start = binner->trace->start_time;
-    const rf_event *events = steps->events;
-    const rf_frame *tops = steps->tops;
-    uint64_t now = start + binner->now;
-    uint64_t last_tick = start + last_tick_of_bin(binner, binner->now);
-    uint64_t *bin = bin_at(binner, binner->now >> binner->bits);
-    uint32_t column = binner->column;
+    uint64_t start = self->trace->start_time;
+    uint64_t now = since_start(self, steps->start);
+    uint64_t last_tick = last_tick_of_bin(self, now);
+    uint64_t *bin = bin_at(self, now >> self->bits);
+    const rf_step *end = steps->items + steps->count;
 
-    for (size_t i = 0, count = steps->count; i < count; i++) {
-        uint64_t time = RF_MAX(events[i].time, now);
+    for (const rf_step *next = steps->items; next < end; next++) {
+        uint64_t time = RF_MAX(next->until, start) - start;
+        uint32_t column = next->region + 1;
 
         if (time <= last_tick) {
             bin[column] += time - now;
         } else {
-            cover(binner, time - start);
-            spread(binner, now - start, time - start, binner->ticks + column, binner->width);
-            last_tick = start + last_tick_of_bin(binner, time - start);
-            bin = bin_at(binner, (time - start) >> binner->bits);
+            spread(self, now, time, self->ticks + column, self->width);
+            last_tick = last_tick_of_bin(self, time);
+            bin = bin_at(self, time >> self->bits);
         }
         now = time;
-        column = tops[i].region + 1;
     }
-    binner->now = now - start;
-    binner->column = column;
 }
 
 void rf_binner_take(rf_binner *binner, const rf_steps *steps)
 {
-    uint64_t start = binner->trace->start_time;
-
-    cover(binner, RF_MAX(steps->events[steps->count - 1].time, start) - start);
-    if (!binner->has_events) {
-        binner->has_events = true;
-        binner->now = RF_MAX(steps->events[0].time, start) - start;
-        cover(binner, binner->now);
-    }
+    cover(binner, since_start(binner, steps->items[steps->count - 1].until));
     if (!binner->ticks && !has_room_in_list(binner, steps->count)) {
         move_list_to_cells(binner);
     }
@@ -187,7 +166,6 @@ void rf_binner_take(rf_binner *binner, const rf_steps *steps)
     } else {
         add_to_list(binner, steps);
     }
-    cover(binner, binner->now);
 }
 
 /* Collective. Returns the number of bins, which are then alike on all processes. */

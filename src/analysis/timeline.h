@@ -10,8 +10,6 @@ typedef struct rf_binner rf_binner;
 rf_binner *rf_binner_create(const rf_trace *trace);
 void rf_binner_destroy(rf_binner *binner);
 
-/* Starts the next location. */
-void rf_binner_begin(rf_binner *binner);
 void rf_binner_take(rf_binner *binner, const rf_steps *steps);
 
 /* Collective. In the result, the trace's region r is new_regions[r]. */

@@ -11,14 +11,6 @@ void rf_buffer_release(rf_buffer *buffer)
     *buffer = (rf_buffer){0};
 }
 
-void *rf_buffer_extend(rf_buffer *buffer, size_t bytes)
-{
-    /* One spare byte for a closing NUL. */
-    RF_RESERVE(buffer->data, buffer->capacity, buffer->length + bytes + 1);
-    buffer->length += bytes;
-    return buffer->data + buffer->length - bytes;
-}
-
 void rf_buffer_append(rf_buffer *buffer, const void *data, size_t bytes)
 {
     if (bytes > 0) {

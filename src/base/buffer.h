@@ -2,6 +2,7 @@
 #ifndef RF_BASE_BUFFER_H
 #define RF_BASE_BUFFER_H
 
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <stdarg.h>
@@ -17,7 +18,14 @@ typedef struct {
 void rf_buffer_release(rf_buffer *buffer);
 
 /* Adds `bytes` uninitialised bytes, and returns where they start. */
-void *rf_buffer_extend(rf_buffer *buffer, size_t bytes);
+static inline void *rf_buffer_extend(rf_buffer *buffer, size_t bytes)
+{
+    /* One spare byte for a closing NUL. */
+    RF_RESERVE(buffer->data, buffer->capacity, buffer->length + bytes + 1);
+    buffer->length += bytes;
+    return buffer->data + buffer->length - bytes;
+}
+
 void rf_buffer_append(rf_buffer *buffer, const void *data, size_t bytes);
 void rf_buffer_append_text(rf_buffer *buffer, const char *text);
 void rf_buffer_print(rf_buffer *buffer, const char *format, ...) RF_PRINTF(2, 3);

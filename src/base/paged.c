@@ -109,3 +109,20 @@ void rf_paged_make_room(rf_paged *array)
     array->room = rf_paged_change(array, array->count);
     array->room_end = array->pages[page].items + page_bytes(array);
 }
+
+void rf_paged_append_all(rf_paged *array, const void *items, size_t count)
+{
+    size_t bytes = count * array->item_bytes;
+
+    for (size_t done = 0; done < bytes;) {
+        if (array->room == array->room_end) {
+            rf_paged_make_room(array);
+        }
+        size_t piece = RF_MIN(bytes - done, (size_t)(array->room_end - array->room));
+
+        memcpy(array->room, (const char *)items + done, piece);
+        array->room += piece;
+        array->count += piece / array->item_bytes;
+        done += piece;
+    }
+}

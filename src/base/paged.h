@@ -45,6 +45,8 @@ void rf_paged_release(rf_paged *array);
 /* False, with the first fault, if there was one. */
 bool rf_paged_check(const rf_paged *array, rf_error *error);
 
+void rf_paged_append_all(rf_paged *array, const void *items, size_t count);
+
 /* For the functions below alone. */
 void rf_paged_load(rf_paged *array, size_t page);
 void rf_paged_make_room(rf_paged *array);

@@ -36,6 +36,11 @@ typedef enum {
 
 enum { RF_EVENT_KIND_COUNT = RF_EVENT_MARKER + 1 };
 
+static inline bool rf_is_communication(rf_event_kind kind)
+{
+    return kind >= RF_EVENT_SEND && kind <= RF_EVENT_COLLECTIVE_END;
+}
+
 typedef enum {
     RF_MARKER_PROGRAM_BEGIN,
     RF_MARKER_PROGRAM_END,

@@ -73,7 +73,6 @@ static bool replay_location(replayer *self, rf_replay *replay, size_t number, rf
 
     self->is_wanted = !self->ranks || rf_ranges_contain(self->ranks, location->rank);
     if (self->is_watched) {
-        rf_binner_begin(self->binner);
         rf_recorder_begin(self->recorder, number);
     }
     rf_event_sink sink =
@@ -100,7 +99,7 @@ static bool replay_own_locations(replayer *self, rf_error *error)
         self->binner = rf_binner_create(trace);
         self->journal = rf_journal_create(self->context->comm, trace);
         self->recorder = rf_recorder_create(&self->journal);
-        rf_replay_watch(replay, (rf_watcher){watch, self});
+        rf_replay_watch(replay, (rf_watcher){watch, self, rf_recorder_wishes(self->recorder)});
     }
     for (size_t i = trace->own_first; i < trace->own_end; i++) {
         total += (double)trace->locations[i].bytes;

@@ -42,7 +42,11 @@ START_TEST(ledger_lines_of_every_form_read_back)
     uint64_t at = 0;
 
     for (size_t i = 0; i < RF_COUNT_OF(lines); i++) {
-        rf_ledger_add(&ledger, lines[i]);
+        uint32_t words[RF_LONGEST_LINE];
+
+        rf_paged_append_all(&ledger, words, rf_ledger_encode(words, lines[i]));
+        ck_assert_uint_eq(rf_ledger_encode(words, (rf_ledger_line){lines[i].node, 0}), 0);
+        ck_assert_uint_eq(rf_ledger_encode(words, (rf_ledger_line){RF_NONE, lines[i].ticks}), 0);
     }
     for (size_t i = 0; i < RF_COUNT_OF(lines); i++) {
         rf_ledger_line line = rf_ledger_next(&ledger, &at);

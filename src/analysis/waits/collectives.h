@@ -7,7 +7,7 @@
 #include "parallel/exchange.h"
 
 typedef struct {
-    const rf_journal *journal;
+    rf_journal *journal;
     rf_mailbag *answers;
     rf_clock_evidence *evidence;
     rf_match_note *members; /* at least one, in any order; they may be reordered */

@@ -7,6 +7,7 @@
 #include "analysis/waits/ledger.h"
 #include "analysis/waits/tally.h"
 #include "base/memory.h"
+#include "base/sort.h"
 
 enum { STRETCHES_PER_SUM = 1 << 16, SHARES_PER_BLOCK = 8 };
 
@@ -58,10 +59,23 @@ static share *share_of(walker *self, uint32_t location, uint32_t node)
     return &self->blocks[id].shares[node - first_node];
 }
 
+static uint64_t start_of_stretch(const void *part)
+{
+    return ((const stretch *)part)->first;
+}
+
+static int compare_stretches(const void *a, const void *b)
+{
+    return RF_COMPARE(start_of_stretch(a), start_of_stretch(b));
+}
+
+/* In the order of the ledger, so that each of its pages is read once. */
 static void sum_stretches(walker *self)
 {
-    while (self->stretch_count > 0) {
-        stretch part = self->stretches[--self->stretch_count];
+    rf_sort_by_key(self->stretches, self->stretch_count, sizeof(stretch), start_of_stretch,
+                   compare_stretches);
+    for (size_t i = 0; i < self->stretch_count; i++) {
+        stretch part = self->stretches[i];
 
         while (part.first < part.end) {
             rf_ledger_line line = rf_ledger_next(&self->journal->ledger, &part.first);
@@ -69,6 +83,7 @@ static void sum_stretches(walker *self)
             share_of(self, part.location, line.node)->added += line.ticks;
         }
     }
+    self->stretch_count = 0;
 }
 
 static void add_ledger(walker *self, uint32_t location, uint64_t first, uint64_t end)
@@ -173,11 +188,6 @@ static position find_end(rf_journal *journal)
     return best.at;
 }
 
-static bool is_own(const rf_journal *journal, position at)
-{
-    return at.location >= journal->trace->own_first && at.location < journal->trace->own_end;
-}
-
 /* The start of the path goes to everybody else, and ends their waiting. */
 static void hand_over(const rf_journal *journal, position at)
 {
@@ -200,13 +210,13 @@ static void take_turns(walker *self, position at)
     const rf_journal *journal = self->journal;
 
     while (at.location != RF_NONE) {
-        if (!is_own(journal, at)) {
+        if (!rf_journal_has(journal, at.location)) {
             uint64_t token = rf_comm_await_token(journal->comm);
 
             at = (position){(uint32_t)(token >> 32), (uint32_t)token};
             continue;
         }
-        while (is_own(journal, at)) {
+        while (rf_journal_has(journal, at.location)) {
             at = walk_location(self, at);
         }
         hand_over(journal, at);

@@ -8,8 +8,9 @@ enum {
     MOST_ENTRY_PAGE_BITS = 9,
     LEAST_ENTRY_PAGE_BITS = 5,
     LEDGER_MEMORY = 8 << 20,
+    LEDGER_CACHE = 128 << 10, /* it is written and read in order */
     LEDGER_PAGE_BITS = 14,
-    LEAST_CACHE = 2 << 20,
+    LEAST_ENTRY_CACHE = 2 << 20,
 };
 
 /* Matching goes through all own locations side by side, and needs two pages for each. */
@@ -21,7 +22,7 @@ static rf_paged create_entries(size_t location_count)
     while (bits > LEAST_ENTRY_PAGE_BITS && row_bytes << bits > ENTRY_MEMORY / 2) {
         bits--;
     }
-    size_t cache = RF_MAX(row_bytes << bits, LEAST_CACHE);
+    size_t cache = RF_MAX(row_bytes << bits, LEAST_ENTRY_CACHE);
 
     return rf_paged_create(sizeof(rf_entry), bits, ENTRY_MEMORY - RF_MIN(cache, ENTRY_MEMORY),
                            cache);
@@ -37,7 +38,7 @@ rf_journal rf_journal_create(const rf_comm *comm, const rf_trace *trace)
         .bounds = rf_comm_offsets(comm, own_count),
         .chapters = rf_allocate_zeroed(own_count, sizeof(rf_chapter)),
         .entries = create_entries(own_count),
-        .ledger = rf_paged_create(sizeof(uint32_t), LEDGER_PAGE_BITS, LEDGER_MEMORY, LEAST_CACHE),
+        .ledger = rf_paged_create(sizeof(uint32_t), LEDGER_PAGE_BITS, LEDGER_MEMORY, LEDGER_CACHE),
     };
 }
 

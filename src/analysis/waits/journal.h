@@ -115,6 +115,11 @@ bool rf_journal_check(const rf_journal *journal, rf_error *error);
 
 size_t rf_journal_owner(const rf_journal *journal, size_t location);
 
+static inline bool rf_journal_has(const rf_journal *journal, size_t location)
+{
+    return location >= journal->trace->own_first && location < journal->trace->own_end;
+}
+
 static inline rf_chapter *rf_chapter_of(const rf_journal *journal, size_t location)
 {
     return &journal->chapters[location - journal->trace->own_first];

@@ -1,5 +1,5 @@
 /*
- * The ledger's lines, in 32-bit words. There is nearly one for every other event, so their size
+ * The ledger's lines, in 32-bit words. There is up to one for every event, so their size
  * decides what the critical path costs. The low bits of a line's first word tell its form:
  *
  *   0   one word, with both the node and the ticks;
@@ -9,34 +9,37 @@
 #ifndef RF_ANALYSIS_WAITS_LEDGER_H
 #define RF_ANALYSIS_WAITS_LEDGER_H
 
+#include "base/map.h"
 #include "base/paged.h"
 
 enum { RF_SHORT_NODE_BITS = 13, RF_SHORT_TICK_BITS = 31 - RF_SHORT_NODE_BITS };
 
+enum { RF_LONGEST_LINE = 3 };
+
 /* Exclusive time. */
 typedef struct {
-    uint32_t node; /* below 2^30 */
+    uint32_t node; /* below 2^30, or RF_NONE */
     uint64_t ticks;
 } rf_ledger_line;
 
-static inline void rf_ledger_put(rf_paged *ledger, uint64_t word)
+/* Needs room for the longest line. Returns the words used: none without a node or without time. */
+static inline uint32_t rf_ledger_encode(uint32_t *out, rf_ledger_line line)
 {
-    *(uint32_t *)rf_paged_append(ledger) = (uint32_t)word;
-}
+    bool is_short = line.node < 1 << RF_SHORT_NODE_BITS && line.ticks < 1 << RF_SHORT_TICK_BITS;
 
-static inline void rf_ledger_add(rf_paged *ledger, rf_ledger_line line)
-{
-    if ((line.node >> RF_SHORT_NODE_BITS | line.ticks >> RF_SHORT_TICK_BITS) == 0) {
-        rf_ledger_put(ledger, (line.ticks << RF_SHORT_NODE_BITS | line.node) << 1);
-        return;
+    if (__builtin_expect(is_short, true)) {
+        *out = (uint32_t)(line.ticks << RF_SHORT_NODE_BITS | line.node) << 1;
+        return line.ticks > 0;
+    }
+    if (line.node == RF_NONE || line.ticks == 0) {
+        return 0;
     }
     bool is_huge = line.ticks > UINT32_MAX;
 
-    rf_ledger_put(ledger, line.node << 2 | (is_huge ? 3 : 1));
-    rf_ledger_put(ledger, line.ticks);
-    if (is_huge) {
-        rf_ledger_put(ledger, line.ticks >> 32);
-    }
+    out[0] = line.node << 2 | (is_huge ? 3 : 1);
+    out[1] = (uint32_t)line.ticks;
+    out[2] = (uint32_t)(line.ticks >> 32);
+    return is_huge ? 3 : 2;
 }
 
 static inline uint64_t rf_ledger_take(rf_paged *ledger, uint64_t *at)

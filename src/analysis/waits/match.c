@@ -217,15 +217,13 @@ static void match_message(matcher *self, const rf_match_note *note)
     int32_t receiver = is_send ? note->envelope.peer : note->rank;
     uint32_t link = rf_link_between(self->evidence, sender, receiver);
     uint64_t channel = channel_of(self, link, &note->envelope);
-    const rf_match_note *waiting = rf_queues_peek(&self->messages, channel);
     rf_match_note other;
 
-    if (waiting && waiting->kind != note->kind && rf_queues_pop(&self->messages, channel, &other)) {
+    if (rf_queues_meet(&self->messages, channel, note, &other)) {
         *(is_send ? &self->counts->unmatched_receives : &self->counts->unmatched_sends) -= 1;
         pair_up(self, link, is_send ? note : &other, is_send ? &other : note);
     } else {
         *(is_send ? &self->counts->unmatched_sends : &self->counts->unmatched_receives) += 1;
-        rf_queues_push(&self->messages, channel, note);
     }
 }
 
@@ -335,14 +333,7 @@ static void take_answers(matcher *self)
     const rf_answer *answers = (const rf_answer *)arrived.start;
 
     for (size_t i = 0; i < arrived.length / sizeof *answers; i++) {
-        rf_entry *entry = rf_entry_to_change(self->journal, answers[i].location, answers[i].index);
-
-        entry->flags |= RF_HAS_PARTNER;
-        entry->partner = answers[i].partner;
-        entry->partner_enter = answers[i].partner_enter;
-        if (entry->kind == RF_ENTRY_COLLECTIVE) {
-            entry->first_end = answers[i].first_end;
-        }
+        rf_take_answer(self->journal, &answers[i]);
     }
 }
 

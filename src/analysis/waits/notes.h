@@ -29,8 +29,10 @@ typedef struct {
     rf_partner partner;
 } rf_answer;
 
-/* To the owner of `note`. `first_end` matters only in a collective. */
-void rf_post_answer(const rf_journal *journal, rf_mailbag *bag, const rf_match_note *note,
+void rf_take_answer(rf_journal *journal, const rf_answer *answer);
+
+/* To the owner of `note`, or at once if that is this process. Only collectives use `first_end`. */
+void rf_post_answer(rf_journal *journal, rf_mailbag *bag, const rf_match_note *note,
                     const rf_match_note *partner, uint64_t first_end);
 
 /* First-in first-out queues by key. An empty one takes no memory. */
@@ -45,10 +47,11 @@ void rf_queues_release(rf_queues *queues);
 
 void rf_queues_push(rf_queues *queues, uint64_t key, const rf_match_note *note);
 
-/* The last note, valid until the queues are used again, or NULL. */
-const rf_match_note *rf_queues_peek(rf_queues *queues, uint64_t key);
-
 /* False if the queue is empty. */
 bool rf_queues_pop(rf_queues *queues, uint64_t key, rf_match_note *note);
+
+/* Pops `other` if the queue holds notes of another kind. Otherwise pushes `note`, and is false. */
+bool rf_queues_meet(rf_queues *queues, uint64_t key, const rf_match_note *note,
+                    rf_match_note *other);
 
 #endif

@@ -5,23 +5,21 @@
 #include "analysis/waits/recorder.h"
 
 #include "analysis/mpi_calls.h"
-#include "analysis/waits/ledger.h"
+#include "analysis/waits/bookkeeper.h"
 #include "base/memory.h"
 
 struct rf_recorder {
     rf_journal *journal;
     uint8_t *roles; /* by region + 1 */
-
-    uint64_t *unbooked; /* by slot: ticks that are not in the ledger yet */
-    uint32_t *unbooked_slots;
-    size_t unbooked_count;
+    uint8_t *wishes;
+    rf_bookkeeper bookkeeper;
     bool *has_entries; /* by slot */
     size_t slot_capacity;
 
     size_t location;
     rf_chapter *chapter;
     uint64_t now;
-    uint32_t slot;
+    size_t step; /* of the event that is being recorded */
 
     uint32_t call_slot; /* of the call whose entries do not know its leave yet, or 0 */
     uint32_t call_first;
@@ -38,8 +36,14 @@ rf_recorder *rf_recorder_create(rf_journal *journal)
 
     recorder->journal = journal;
     recorder->roles = rf_allocate_zeroed(regions->count + 1, sizeof *recorder->roles);
+    recorder->wishes = rf_allocate(regions->count, sizeof *recorder->wishes);
+    recorder->bookkeeper.ledger = &journal->ledger;
     for (size_t i = 0; i < regions->count; i++) {
-        recorder->roles[i + 1] = (uint8_t)rf_call_role_of(&regions->items[i]);
+        rf_call_role role = rf_call_role_of(&regions->items[i]);
+
+        recorder->roles[i + 1] = (uint8_t)role;
+        recorder->wishes[i] = (role != RF_CALL_NOT_MPI ? RF_MARK_LEAVE : 0) |
+                              (role >= RF_CALL_BARRIER ? RF_MARK_ENTER : 0);
     }
     return recorder;
 }
@@ -48,12 +52,17 @@ void rf_recorder_destroy(rf_recorder *recorder)
 {
     if (recorder) {
         free(recorder->roles);
-        free(recorder->unbooked);
-        free(recorder->unbooked_slots);
+        free(recorder->wishes);
+        rf_bookkeeper_release(&recorder->bookkeeper);
         free(recorder->has_entries);
         rf_map_release(&recorder->requests);
         free(recorder);
     }
+}
+
+const uint8_t *rf_recorder_wishes(const rf_recorder *recorder)
+{
+    return recorder->wishes;
 }
 
 void rf_recorder_begin(rf_recorder *recorder, size_t location)
@@ -67,26 +76,10 @@ void rf_recorder_begin(rf_recorder *recorder, size_t location)
         .finalize = RF_NONE,
         .ledger_first = journal->ledger.count,
     };
-    recorder->slot = 0;
     recorder->guess_slot = 0;
     recorder->guess = (rf_frame){0, RF_NONE, RF_NONE};
     recorder->collective_begin = RF_NONE;
     rf_map_release(&recorder->requests);
-}
-
-static void book_time(rf_recorder *self)
-{
-    rf_paged *ledger = &self->journal->ledger;
-    uint64_t *unbooked = self->unbooked;
-    const uint32_t *slots = self->unbooked_slots;
-
-    for (size_t i = 0, count = self->unbooked_count; i < count; i++) {
-        if (slots[i] > 0) {
-            rf_ledger_add(ledger, (rf_ledger_line){slots[i] - 1, unbooked[slots[i]]});
-        }
-        unbooked[slots[i]] = 0;
-    }
-    self->unbooked_count = 0;
 }
 
 static rf_entry *entry_at(const rf_recorder *self, uint32_t index)
@@ -119,8 +112,8 @@ static rf_entry *add_entry(rf_recorder *self, rf_entry_kind kind, const rf_frame
                            uint8_t flags)
 {
     rf_journal *journal = self->journal;
+    uint64_t ledger_end = rf_bookkeeper_cut(&self->bookkeeper, self->step);
 
-    book_time(self);
     self->has_entries[top->node + 1] = true;
     if (journal->entries.count % RF_ENTRIES_PER_SAMPLE == 0) {
         RF_RESERVE(journal->sampled_times, journal->sample_capacity, journal->sample_count + 1);
@@ -132,7 +125,7 @@ static rf_entry *add_entry(rf_recorder *self, rf_entry_kind kind, const rf_frame
         .time = self->now,
         .enter = self->now,
         .leave = self->now,
-        .ledger_end = journal->ledger.count,
+        .ledger_end = ledger_end,
         .node = top->node,
         .link = self->chapter->entry_count++,
         .kind = (uint8_t)kind,
@@ -348,47 +341,8 @@ static void make_room(rf_recorder *self, size_t node_count)
 {
     size_t old = self->slot_capacity;
 
-    if (node_count + 2 > old) {
-        self->slot_capacity = 2 * (node_count + 2);
-        self->unbooked = rf_reallocate(self->unbooked, self->slot_capacity, sizeof(uint64_t));
-        self->unbooked_slots =
-            rf_reallocate(self->unbooked_slots, self->slot_capacity, sizeof(uint32_t));
-        self->has_entries = rf_reallocate(self->has_entries, self->slot_capacity, sizeof(bool));
-        memset(self->unbooked + old, 0, (self->slot_capacity - old) * sizeof(uint64_t));
-        memset(self->has_entries + old, 0, (self->slot_capacity - old) * sizeof(bool));
-    }
-}
-
-/* Adds up time until an event that needs a closer look, and returns its place. The hot loop. */
-static size_t skim(rf_recorder *self, const rf_steps *steps, size_t first)
-{
-    const rf_event *events = steps->events;
-    const rf_frame *tops = steps->tops;
-    const uint8_t *roles = self->roles;
-    uint64_t *unbooked = self->unbooked;
-    uint32_t *next_unbooked = self->unbooked_slots + self->unbooked_count;
-    uint32_t watched = RF_MAX(self->call_slot, self->guess_slot);
-    uint32_t slot = self->slot;
-    uint64_t now = self->now;
-    size_t i = first;
-
-    for (size_t count = steps->count; i < count; i++) {
-        uint64_t time = RF_MAX(events[i].time, now);
-
-        *next_unbooked = slot;
-        next_unbooked += (unbooked[slot] == 0) & (time > now);
-        unbooked[slot] += time - now;
-        now = time;
-        slot = tops[i].node + 1;
-        if (events[i].kind > RF_EVENT_LEAVE || slot < watched ||
-            (roles[tops[i].region + 1] >= RF_CALL_BARRIER && events[i].kind == RF_EVENT_ENTER)) {
-            break;
-        }
-    }
-    self->unbooked_count = (size_t)(next_unbooked - self->unbooked_slots);
-    self->slot = slot;
-    self->now = now;
-    return i;
+    RF_RESERVE(self->has_entries, self->slot_capacity, node_count + 1);
+    memset(self->has_entries + old, 0, (self->slot_capacity - old) * sizeof(bool));
 }
 
 bool rf_recorder_take(rf_recorder *recorder, const rf_steps *steps, rf_error *error)
@@ -397,24 +351,30 @@ bool rf_recorder_take(rf_recorder *recorder, const rf_steps *steps, rf_error *er
 
     if (!chapter->has_events) {
         chapter->has_events = true;
-        chapter->first_time = steps->events[0].time;
-        recorder->now = chapter->first_time;
+        chapter->first_time = steps->start;
     }
     if (chapter->entry_count + steps->count >= RF_NONE) {
         return rf_fail(error, "%s: has over 4 billion messages; use --no-waits",
                        recorder->journal->trace->locations[recorder->location].source);
     }
     make_room(recorder, steps->node_count);
-    for (size_t i = skim(recorder, steps, 0); i < steps->count; i = skim(recorder, steps, i + 1)) {
-        record_event(recorder, &steps->events[i], &steps->tops[i]);
+    rf_bookkeeper_open(&recorder->bookkeeper, steps);
+    for (size_t i = 0; i < steps->mark_count; i++) {
+        const rf_mark *mark = &steps->marks[i];
+
+        recorder->step = mark->step;
+        recorder->now = steps->items[mark->step].until;
+        record_event(recorder, mark->event, &mark->top);
     }
+    recorder->now = steps->items[steps->count - 1].until;
+    rf_bookkeeper_close(&recorder->bookkeeper);
     return rf_journal_check(recorder->journal, error);
 }
 
 void rf_recorder_end(rf_recorder *recorder)
 {
     end_call(recorder);
-    book_time(recorder);
+    rf_bookkeeper_flush(&recorder->bookkeeper);
     recorder->chapter->ledger_end = recorder->journal->ledger.count;
     recorder->chapter->last_time = recorder->chapter->has_events ? recorder->now : 0;
 }

@@ -10,6 +10,9 @@ typedef struct rf_recorder rf_recorder;
 rf_recorder *rf_recorder_create(rf_journal *journal);
 void rf_recorder_destroy(rf_recorder *recorder);
 
+/* For the rf_watcher whose steps it takes. */
+const uint8_t *rf_recorder_wishes(const rf_recorder *recorder);
+
 /* For each own location in turn. Taking fails if a scratch file does. */
 void rf_recorder_begin(rf_recorder *recorder, size_t location);
 bool rf_recorder_take(rf_recorder *recorder, const rf_steps *steps, rf_error *error);
