@@ -83,7 +83,7 @@ void *rf_allocate_pages(size_t bytes)
 {
     size_t rounded = total_bytes(bytes / PAGE_BYTES + 1, PAGE_BYTES);
 
-    return require(aligned_alloc(PAGE_BYTES, rounded), rounded);
+    return advise(require(aligned_alloc(PAGE_BYTES, rounded), rounded), rounded);
 }
 
 void *rf_allocate_for_zlib(void *context, unsigned count, unsigned size)

@@ -170,7 +170,7 @@ class Collectives(WaitCase):
 
 class LargeTrace(WaitCase):
     def test_what_outgrows_memory_goes_to_a_scratch_file(self):
-        steps = 140_000
+        steps = 210_000
         events = {1: timer("MPI_Isend()"), 2: timer("MPI_Recv()"), 3: timer("work")}
         layout = np.dtype([("id", "i4"), ("node", "u2"), ("thread", "u2"), ("parameter", "i8"),
                            ("time", "u8")])

@@ -4,7 +4,7 @@
 #include "parallel/share.h"
 
 enum {
-    ENTRY_MEMORY = 32 << 20,
+    ENTRY_MEMORY = 48 << 20,
     MOST_ENTRY_PAGE_BITS = 9,
     LEAST_ENTRY_PAGE_BITS = 5,
     LEDGER_MEMORY = 8 << 20,
