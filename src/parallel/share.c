@@ -20,12 +20,17 @@ static bool fill_parts(const uint64_t *weights, size_t count, size_t parts, uint
 uint64_t *rf_share_bounds(const uint64_t *weights, size_t count, size_t parts)
 {
     uint64_t *bounds = rf_allocate_zeroed(parts + 1, sizeof *bounds);
-    uint64_t enough = 0;
+    uint64_t total = 0;
+    uint64_t heaviest = 0;
 
     for (size_t item = 0; item < count; item++) {
-        enough += weights[item];
+        total += weights[item];
+        heaviest = RF_MAX(heaviest, weights[item]);
     }
-    for (uint64_t least = enough / parts; least < enough;) {
+    /* With this limit, a part is only closed when it holds more than the mean. */
+    uint64_t enough = total / parts + RF_MIN(heaviest, total - total / parts);
+
+    for (uint64_t least = total / parts; least < enough;) {
         uint64_t limit = least + (enough - least) / 2;
 
         if (fill_parts(weights, count, parts, limit, bounds)) {
