@@ -34,7 +34,8 @@ check . "clang-format --dry-run --Werror" "${c_files[@]}" || status=1
 check . "shellcheck --external-sources" "${shell_files[@]}" || status=1
 check . "/usr/bin/python3 -m flake8" "${python_files[@]}" || status=1
 for folder in benchmarks jobs scripts; do
-    check "^$folder/" "/usr/bin/python3 -m mypy --strict --ignore-missing-imports --scripts-are-modules" \
+    MYPYPATH=$folder check "^$folder/" \
+        "/usr/bin/python3 -m mypy --strict --ignore-missing-imports --scripts-are-modules" \
         "${python_files[@]}" || status=1
 done
 check '\.c$' "-n 4 -P ${LINT_JOBS:-$(nproc)} clang-tidy -p build --quiet --extra-arg=-UNDEBUG" "${c_files[@]}" \
