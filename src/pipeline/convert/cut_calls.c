@@ -94,11 +94,6 @@ static size_t count_settled(const call_cutter *self, uint64_t now)
     return readings_before(&self->stage, index, time);
 }
 
-static bool is_communication(rf_event_kind kind)
-{
-    return kind >= RF_EVENT_SEND && kind <= RF_EVENT_COLLECTIVE_END;
-}
-
 static bool take(void *state, const rf_event *events, size_t count, rf_error *error)
 {
     call_cutter *self = state;
@@ -110,7 +105,7 @@ static bool take(void *state, const rf_event *events, size_t count, rf_error *er
             enter(self, event);
         } else if (event->kind == RF_EVENT_LEAVE) {
             leave(self, event);
-        } else if (self->drops_messages && is_communication(event->kind)) {
+        } else if (self->drops_messages && rf_is_communication(event->kind)) {
             rf_stage_remove(&self->stage, event->kind);
         } else {
             rf_stage_hold(&self->stage, event);
