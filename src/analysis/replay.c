@@ -114,14 +114,6 @@ void rf_replay_watch(rf_replay *replay, rf_watcher watcher)
     replay->watcher = watcher;
 }
 
-static void *extend_zeroed(void *items, size_t old_count, size_t count, size_t size)
-{
-    char *larger = rf_reallocate(items, count, size);
-
-    memset(larger + old_count * size, 0, (count - old_count) * size);
-    return larger;
-}
-
 /* So that no event of a batch needs to check: each adds at most one frame and one node. */
 static void make_room(rf_replay *self, size_t events)
 {
@@ -131,9 +123,9 @@ static void make_room(rf_replay *self, size_t events)
     RF_RESERVE(self->stack, self->stack_capacity, self->depth + 1 + events);
     if (needed > old) {
         self->node_capacity = 2 * needed;
-        self->sums = extend_zeroed(self->sums, old, self->node_capacity, sizeof *self->sums);
-        self->growths = extend_zeroed(self->growths, old, self->node_capacity,
-                                      self->total_count * sizeof *self->growths);
+        self->sums = rf_extend_zeroed(self->sums, old, self->node_capacity, sizeof *self->sums);
+        self->growths = rf_extend_zeroed(self->growths, old, self->node_capacity,
+                                         self->total_count * sizeof *self->growths);
         self->entries = rf_reallocate(self->entries, self->node_capacity, sizeof *self->entries);
         self->visited = rf_reallocate(self->visited, self->node_capacity, sizeof *self->visited);
     }

@@ -69,6 +69,14 @@ void *rf_reallocate(void *items, size_t count, size_t size)
     return advise(require(realloc(items, bytes), bytes), bytes);
 }
 
+void *rf_extend_zeroed(void *items, size_t old_count, size_t count, size_t size)
+{
+    char *larger = rf_reallocate(items, count, size);
+
+    memset(larger + old_count * size, 0, (count - old_count) * size);
+    return larger;
+}
+
 void *rf_duplicate(const void *items, size_t count, size_t size)
 {
     void *copy = rf_allocate(count, size);

@@ -23,6 +23,8 @@ void rf_on_out_of_memory(void (*handler)(size_t bytes));
 void *rf_allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 void *rf_allocate_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *rf_reallocate(void *items, size_t count, size_t size) __attribute__((returns_nonnull));
+void *rf_extend_zeroed(void *items, size_t old_count, size_t count, size_t size)
+    __attribute__((returns_nonnull));
 void *rf_duplicate(const void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 
 /* read() is several times faster into a page-aligned buffer. */

@@ -21,10 +21,9 @@ static void make_room_for_sums(rf_bookkeeper *self, size_t node_count)
 
     if (node_count + 2 > old) {
         self->slot_capacity = 2 * (node_count + 2);
-        self->sums = rf_reallocate(self->sums, self->slot_capacity, sizeof *self->sums);
+        self->sums = rf_extend_zeroed(self->sums, old, self->slot_capacity, sizeof *self->sums);
         self->used_slots =
             rf_reallocate(self->used_slots, self->slot_capacity, sizeof *self->used_slots);
-        memset(self->sums + old, 0, (self->slot_capacity - old) * sizeof *self->sums);
     }
 }
 

@@ -341,8 +341,11 @@ static void make_room(rf_recorder *self, size_t node_count)
 {
     size_t old = self->slot_capacity;
 
-    RF_RESERVE(self->has_entries, self->slot_capacity, node_count + 1);
-    memset(self->has_entries + old, 0, (self->slot_capacity - old) * sizeof(bool));
+    if (node_count + 1 > old) {
+        self->slot_capacity = RF_MAX(node_count + 1, 2 * old);
+        self->has_entries = rf_extend_zeroed(self->has_entries, old, self->slot_capacity,
+                                             sizeof *self->has_entries);
+    }
 }
 
 bool rf_recorder_take(rf_recorder *recorder, const rf_steps *steps, rf_error *error)
