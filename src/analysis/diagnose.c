@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "parallel/exchange.h"
+#include "parallel/gather_sorted.h"
+#include "parallel/share.h"
 
 #include <math.h>
 
@@ -96,11 +98,27 @@ static rf_wait_site site_of(const wait_sum *sums, size_t count)
 static rf_critical_node critical_node_of(const rf_summary *summary, rf_wait_site site, double idle,
                                          size_t population)
 {
-    double measured = rf_exclusive_of(&summary->tree, site.node, 0)->sum +
-                      summary->tree.sums[site.node].exclusive_overhead;
+    size_t row = site.node - summary->tree.first_row;
+    const rf_row_sums *sums = &summary->tree.sums[row];
+    double measured = rf_exclusive_of(&summary->tree, row, 0)->sum + sums->exclusive_overhead;
     double mean = fmax(measured - idle, 0) / (double)population;
 
-    return (rf_critical_node){site.node, site.seconds, mean, fmax(site.seconds - mean, 0)};
+    return (rf_critical_node){site.node, (uint32_t)sums->present, site.seconds, mean,
+                              fmax(site.seconds - mean, 0)};
+}
+
+static int compare_critical_nodes(const void *first, const void *second)
+{
+    const rf_critical_node *a = first;
+    const rf_critical_node *b = second;
+
+    return a->seconds != b->seconds ? RF_COMPARE(b->seconds, a->seconds)
+                                    : RF_COMPARE(a->node, b->node);
+}
+
+static uint64_t key_of_critical_node(const void *node)
+{
+    return rf_falling_key(((const rf_critical_node *)node)->seconds);
 }
 
 static int compare_sites(const void *first, const void *second)
@@ -118,97 +136,88 @@ static uint64_t key_of_site(const void *site)
     return rf_falling_key(((const rf_wait_site *)site)->seconds);
 }
 
-/* Collective. Each process gets all sums of a stretch of the tree. */
-static rf_buffer sort_to_owners(const rf_comm *comm, size_t node_count, rf_span own)
+/* Collective. Each process gets all sums of the nodes whose statistics it has. */
+static rf_buffer sort_to_owners(const rf_comm *comm, const rf_statistics *tree, rf_span own)
 {
+    uint64_t *bounds = rf_comm_offsets(comm, tree->row_count);
+    size_t size = rf_comm_size(comm);
     rf_mailbag bag = rf_mailbag_create(comm);
-    rf_buffer arrived = {0};
 
     while (own.length > 0) {
         wait_sum sum;
 
         rf_unpack(&own, &sum, sizeof sum);
-        rf_buffer_append(&bag.to[(uint32_t)sum.site * rf_comm_size(comm) / node_count], &sum,
+        rf_buffer_append(&bag.to[rf_share_owner(bounds, size, (uint32_t)sum.site)], &sum,
                          sizeof sum);
     }
     rf_span sums = rf_mailbag_exchange(&bag);
+    rf_buffer arrived = {0};
 
     rf_buffer_append(&arrived, sums.start, sums.length);
     rf_mailbag_release(&bag);
+    free(bounds);
     return arrived;
 }
 
-/* The longest first. */
-static rf_buffer pack_sites(const wait_sum *sums, size_t count)
+/* Lists the sites of the critical path apart, in the order of their nodes. */
+static void pack_sites(const wait_sum *sums, size_t count, rf_buffer *waits, rf_buffer *path)
 {
-    rf_buffer packed = {0};
-
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && sums[end].site == sums[first].site) {
             end++;
         }
         rf_wait_site site = site_of(sums + first, end - first);
 
-        rf_buffer_append(&packed, &site, sizeof site);
+        rf_buffer_append(site.kind == RF_WAIT_CRITICAL_PATH ? path : waits, &site, sizeof site);
     }
-    rf_sort_by_key(packed.data, packed.length / sizeof(rf_wait_site), sizeof(rf_wait_site),
+    rf_sort_by_key(waits->data, waits->length / sizeof(rf_wait_site), sizeof(rf_wait_site),
                    key_of_site, compare_sites);
+}
+
+/* The longest first. */
+static rf_buffer pack_critical_nodes(const rf_summary *summary, rf_span waits, rf_span path)
+{
+    size_t first_node = summary->tree.first_row;
+    double *idle = rf_allocate_zeroed(summary->tree.row_count, sizeof *idle);
+    size_t population = rf_census_population(&summary->census);
+    rf_buffer packed = {0};
+    rf_wait_site site;
+
+    while (waits.length > 0) {
+        rf_unpack(&waits, &site, sizeof site);
+        idle[site.node - first_node] += rf_wait_is_idle(site.kind) ? site.seconds : 0;
+    }
+    while (path.length > 0) {
+        rf_unpack(&path, &site, sizeof site);
+        rf_critical_node node =
+            critical_node_of(summary, site, idle[site.node - first_node], population);
+
+        rf_buffer_append(&packed, &node, sizeof node);
+    }
+    rf_sort_by_key(packed.data, packed.length / sizeof(rf_critical_node), sizeof(rf_critical_node),
+                   key_of_critical_node, compare_critical_nodes);
+    free(idle);
     return packed;
 }
 
-static void copy_sites(const void *sites, rf_buffer *out)
-{
-    const rf_buffer *own = sites;
-
-    rf_buffer_append(out, own->data, own->length);
-}
-
-/* From the back, so that the result can take the place of the own sites. */
-static void merge_sites(void *sites, rf_span packed)
-{
-    rf_buffer *merged = sites;
-    size_t own_left = merged->length / sizeof(rf_wait_site);
-    size_t others_left = packed.length / sizeof(rf_wait_site);
-
-    rf_buffer_extend(merged, packed.length);
-    rf_wait_site *own = (rf_wait_site *)merged->data;
-    const rf_wait_site *others = (const rf_wait_site *)packed.start;
-
-    while (others_left > 0) {
-        rf_wait_site *last = &own[own_left + others_left - 1];
-
-        if (own_left > 0 && compare_sites(&own[own_left - 1], &others[others_left - 1]) > 0) {
-            *last = own[--own_left];
-        } else {
-            *last = others[--others_left];
-        }
-    }
-}
-
-static void list_sites(rf_summary *summary, const rf_wait_site *sites, size_t count)
+/* Collective. */
+static void list_sites(const rf_comm *comm, rf_summary *summary, const wait_sum *sums, size_t count)
 {
     rf_diagnosis *diagnosis = &summary->diagnosis;
-    double *idle = rf_allocate_zeroed(summary->profile.tree.count, sizeof *idle);
-    size_t population = 0;
+    rf_buffer sites = {0};
+    rf_buffer path = {0};
 
-    for (size_t i = 0; i < summary->census.count; i++) {
-        population += summary->census.has_values[i];
-    }
-    diagnosis->sites = rf_allocate(count, sizeof *diagnosis->sites);
-    diagnosis->critical = rf_allocate(count, sizeof *diagnosis->critical);
-    for (size_t i = 0; i < count; i++) {
-        if (sites[i].kind != RF_WAIT_CRITICAL_PATH) {
-            diagnosis->sites[diagnosis->site_count++] = sites[i];
-            idle[sites[i].node] += rf_wait_is_idle(sites[i].kind) ? sites[i].seconds : 0;
-        }
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (sites[i].kind == RF_WAIT_CRITICAL_PATH) {
-            diagnosis->critical[diagnosis->critical_count++] =
-                critical_node_of(summary, sites[i], idle[sites[i].node], population);
-        }
-    }
-    free(idle);
+    pack_sites(sums, count, &sites, &path);
+    rf_buffer critical =
+        pack_critical_nodes(summary, rf_buffer_span(&sites), rf_buffer_span(&path));
+
+    rf_buffer_release(&path);
+    rf_gather_sorted(comm, &sites, sizeof *diagnosis->sites, compare_sites);
+    rf_gather_sorted(comm, &critical, sizeof *diagnosis->critical, compare_critical_nodes);
+    diagnosis->sites = (rf_wait_site *)sites.data;
+    diagnosis->site_count = sites.length / sizeof *diagnosis->sites;
+    diagnosis->critical = (rf_critical_node *)critical.data;
+    diagnosis->critical_count = critical.length / sizeof *diagnosis->critical;
 }
 
 /* Collective. */
@@ -222,17 +231,12 @@ static void sum_waits(const rf_comm *comm, rf_summary *summary)
     for (size_t kind = 0; kind < RF_WAIT_KIND_COUNT; kind++) {
         summary->diagnosis.wait_seconds[kind] = (double)totals[kind] / 1e9;
     }
-    rf_buffer sums = sort_to_owners(comm, summary->profile.tree.count, rf_buffer_span(&packed));
+    rf_buffer sums = sort_to_owners(comm, &summary->tree, rf_buffer_span(&packed));
     size_t count = join_sums(&sums);
-    rf_buffer sites = pack_sites((const wait_sum *)sums.data, count);
 
     rf_buffer_release(&packed);
+    list_sites(comm, summary, (const wait_sum *)sums.data, count);
     rf_buffer_release(&sums);
-    rf_comm_fold(comm, &sites, copy_sites, merge_sites);
-    if (rf_comm_is_first(comm)) {
-        list_sites(summary, (const rf_wait_site *)sites.data, sites.length / sizeof(rf_wait_site));
-    }
-    rf_buffer_release(&sites);
 }
 
 void rf_diagnose(const rf_comm *comm, rf_summary *summary)

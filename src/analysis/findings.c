@@ -306,11 +306,10 @@ static void examine_critical_path(finder *self)
             break;
         }
         uint32_t region = self->summary->profile.tree.nodes[part->node].region;
-        double present = (double)self->summary->tree.sums[part->node].present;
 
         /* The mean is over all locations; threads that never run this are not kept waiting. */
         double mean = part->mean * (double)self->summary->census.count /
-                      fmax(present, (double)self->workers->count);
+                      (double)RF_MAX(part->present, self->workers->count);
         double gain = fmin(part->seconds - mean, idle);
         rf_buffer text = {0};
 

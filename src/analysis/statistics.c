@@ -1,6 +1,6 @@
 /*
- * Values are held by location, but a quartile needs them by row. So they are sent, a few rows at a
- * time, to the row's owner, which gets them in the order of the locations. Sums therefore come out
+ * Values are held by location, but a quartile needs them by row. So each process owns a stretch of
+ * rows, and is sent a few of them at a time, in the order of the locations. Sums therefore come out
  * the same at any process count, and the memory needed is that of one round.
  */
 #include "analysis/statistics.h"
@@ -14,7 +14,13 @@
 /* For each process. A round of this size stays in the cache. */
 enum { CELLS_PER_ROUND = 1 << 18 };
 
-enum { PREFETCH_DISTANCE = 2 }; /* in locations */
+/* For each process too, so that a location's parcels are worth sending. */
+enum { LEAST_ROWS_PER_ROUND = 4 };
+
+/* What describing and writing a row costs beside its values, counted in values. */
+enum { WEIGHT_OF_ROW = 16 };
+
+enum { PREFETCH_DISTANCE = 4 }; /* in parcels */
 
 typedef struct {
     const rf_comm *comm;
@@ -24,8 +30,10 @@ typedef struct {
     size_t width; /* of the widest entries */
     bool has_overhead;
     uint64_t *present; /* by row */
+    uint64_t *bounds;  /* of the processes' stretches */
+    rf_share *turns;   /* by process: its rows in this round */
 
-    size_t *cursors; /* each own location's next entry */
+    uint32_t *cursors; /* by process, then own location: the next entry to send */
     rf_mailbag bag;
     size_t *starts;      /* by own row */
     double *columns;     /* by cell, then row, then location */
@@ -33,7 +41,7 @@ typedef struct {
     size_t start_capacity;
     size_t column_capacity;
     size_t location_capacity;
-    rf_buffer results;
+    rf_statistics *own;
 } transposer;
 
 /* Precedes one location's indices, padded to whole doubles, and then their cells. */
@@ -73,13 +81,55 @@ static void count_entries(transposer *self, size_t row_count)
     self->width = RF_INCLUSIVE(self->profile->metrics.count + self->has_overhead);
 }
 
+static void share_rows(transposer *self, size_t row_count)
+{
+    size_t size = rf_comm_size(self->comm);
+    size_t location_count = self->profile->location_count;
+    uint64_t *weights = rf_allocate(row_count, sizeof *weights);
+
+    for (size_t row = 0; row < row_count; row++) {
+        weights[row] = self->present[row] + WEIGHT_OF_ROW;
+    }
+    self->bounds = rf_share_bounds(weights, row_count, size);
+    self->turns = rf_allocate(size, sizeof *self->turns);
+    self->cursors = rf_allocate(size * location_count, sizeof *self->cursors);
+    for (size_t owner = 0; owner < size; owner++) {
+        uint32_t first = (uint32_t)self->bounds[owner];
+
+        self->turns[owner] = (rf_share){first, first};
+        for (size_t i = 0; i < location_count; i++) {
+            self->cursors[owner * location_count + i] =
+                (uint32_t)rf_values_count_below(values_of(self, i), first);
+        }
+    }
+    free(weights);
+}
+
+/* Moves every process's turn on. False when all are at the end of their stretches. */
+static bool begin_round(transposer *self)
+{
+    bool has_rows = false;
+
+    for (size_t owner = 0; owner < rf_comm_size(self->comm); owner++) {
+        rf_share *turn = &self->turns[owner];
+
+        turn->first = turn->end;
+        for (uint64_t cells = 0; turn->end < self->bounds[owner + 1]; turn->end++) {
+            if (cells >= CELLS_PER_ROUND && turn->end - turn->first >= LEAST_ROWS_PER_ROUND) {
+                break;
+            }
+            cells += (self->present[turn->end] + 1) * self->width;
+        }
+        has_rows |= turn->first < turn->end;
+    }
+    return has_rows;
+}
+
 /* A round takes a little from every location, which is too scattered for the processor to foresee.
  */
-static void prefetch_location(const transposer *self, size_t location, size_t row_count)
+static void prefetch_entries(const rf_values *values, size_t first, size_t row_count)
 {
     enum { CELLS_PER_LINE = 8, MOST_ENTRIES = 32 };
-    const rf_values *values = values_of(self, location);
-    size_t first = self->cursors[location];
     size_t entries = RF_MIN(RF_MIN(row_count, MOST_ENTRIES), values->count - first);
 
     for (size_t cell = 0; cell < entries * rf_values_width(values); cell += CELLS_PER_LINE) {
@@ -91,29 +141,39 @@ static void prefetch_location(const transposer *self, size_t location, size_t ro
     }
 }
 
-static void post_location(transposer *self, size_t location, size_t first_row,
-                          const uint64_t *bounds)
+static void pack_parcel(const rf_values *values, size_t location, rf_share entries, rf_buffer *out)
 {
-    const rf_values *values = values_of(self, location);
-    size_t size = rf_comm_size(self->comm);
-    size_t *cursor = &self->cursors[location];
+    parcel header = {(uint32_t)location, (uint32_t)(entries.end - entries.first),
+                     rf_values_width(values)};
 
-    while (*cursor < values->count && values->index[*cursor] < first_row + bounds[size]) {
-        size_t owner = rf_share_owner(bounds, size, values->index[*cursor] - first_row);
-        rf_buffer *out = &self->bag.to[owner];
-        size_t first = *cursor;
+    rf_buffer_append(out, &header, sizeof header);
+    memcpy(rf_buffer_extend(out, index_bytes(header.count)), values->index + entries.first,
+           header.count * sizeof *values->index);
+    rf_buffer_append(out, rf_values_cells(values, entries.first),
+                     header.count * header.width * sizeof(double));
+}
 
-        while (*cursor < values->count && values->index[*cursor] < first_row + bounds[owner + 1]) {
-            ++*cursor;
+static void post_turn(transposer *self, size_t owner)
+{
+    size_t location_count = self->profile->location_count;
+    uint32_t *cursors = self->cursors + owner * location_count;
+    rf_share rows = self->turns[owner];
+
+    for (size_t i = 0; rows.first < rows.end && i < location_count; i++) {
+        const rf_values *values = values_of(self, i);
+        rf_share entries = {cursors[i], cursors[i]};
+        size_t ahead = i + PREFETCH_DISTANCE;
+
+        if (ahead < location_count) {
+            prefetch_entries(values_of(self, ahead), cursors[ahead], rows.end - rows.first);
         }
-        parcel header = {(uint32_t)(self->profile->first_location + location),
-                         (uint32_t)(*cursor - first), rf_values_width(values)};
-
-        rf_buffer_append(out, &header, sizeof header);
-        memcpy(rf_buffer_extend(out, index_bytes(header.count)), values->index + first,
-               header.count * sizeof *values->index);
-        rf_buffer_append(out, rf_values_cells(values, first),
-                         header.count * header.width * sizeof(double));
+        while (entries.end < values->count && values->index[entries.end] < rows.end) {
+            entries.end++;
+        }
+        if (entries.first < entries.end) {
+            pack_parcel(values, self->profile->first_location + i, entries, &self->bag.to[owner]);
+        }
+        cursors[i] = (uint32_t)entries.end;
     }
 }
 
@@ -173,116 +233,105 @@ static void describe_row(transposer *self, size_t row, size_t end, size_t column
         sums.exclusive_overhead =
             sum_of(values + RF_EXCLUSIVE(metric_count) * column_length, count);
     }
-    rf_pack_size(&self->results, row);
-    rf_buffer_append(&self->results, &sums, sizeof sums);
-    for (size_t cell = RF_INCLUSIVE(0); cell < RF_INCLUSIVE(metric_count); cell++) {
-        rf_spread spread = rf_spread_of(values + cell * column_length,
-                                        self->locations + end - count, count, self->population);
+    size_t own_row = row - self->own->first_row;
+    rf_spread *spreads = rf_inclusive_of(self->own, own_row, 0);
 
-        rf_buffer_append(&self->results, &spread, sizeof spread);
+    self->own->sums[own_row] = sums;
+    for (size_t cell = RF_INCLUSIVE(0); cell < RF_INCLUSIVE(metric_count); cell++) {
+        *spreads++ = rf_spread_of(values + cell * column_length, self->locations + end - count,
+                                  count, self->population);
     }
 }
 
-static void run_round(transposer *self, rf_share rows)
+static void run_round(transposer *self)
 {
-    size_t process = rf_comm_process(self->comm);
-    uint64_t *bounds = rf_share_bounds(self->present + rows.first, rows.end - rows.first,
-                                       rf_comm_size(self->comm));
-    rf_share own = {rows.first + bounds[process], rows.first + bounds[process + 1]};
+    rf_share own = self->turns[rf_comm_process(self->comm)];
 
-    for (size_t i = 0; i < self->profile->location_count; i++) {
-        if (i + PREFETCH_DISTANCE < self->profile->location_count) {
-            prefetch_location(self, i + PREFETCH_DISTANCE, rows.end - rows.first);
-        }
-        post_location(self, i, rows.first, bounds);
+    for (size_t owner = 0; owner < rf_comm_size(self->comm); owner++) {
+        post_turn(self, owner);
     }
     size_t column_length = sort_by_row(self, rf_mailbag_exchange(&self->bag), own);
 
     for (size_t row = own.first; row < own.end; row++) {
         describe_row(self, row, self->starts[row - own.first], column_length);
     }
-    free(bounds);
 }
 
-/* Several rows for each process at the least, so that a location's parcels are worth sending. */
-static size_t round_end(const transposer *self, size_t first, size_t row_count)
+static size_t spread_bytes(const rf_statistics *statistics)
 {
-    size_t size = rf_comm_size(self->comm);
-    size_t end = first;
-
-    for (uint64_t cells = 0; end < row_count; end++) {
-        if (cells >= size * CELLS_PER_ROUND && end - first >= 4 * size) {
-            break;
-        }
-        cells += (self->present[end] + 1) * self->width;
-    }
-    return end;
+    return 2 * statistics->metric_count * sizeof *statistics->spreads;
 }
 
-/* Collective. The tree's results, which may be large, go only to the first process. */
-static void collect_results(transposer *self, rf_statistics *statistics)
-{
-    if (self->is_tree) {
-        rf_comm_gather(self->comm, &self->results);
-    } else {
-        rf_comm_gather_to_all(self->comm, &self->results);
-    }
-    for (rf_span packed = rf_buffer_span(&self->results); packed.length > 0;) {
-        size_t row = rf_unpack_size(&packed);
-
-        rf_unpack(&packed, &statistics->sums[row], sizeof *statistics->sums);
-        rf_unpack(&packed, rf_inclusive_of(statistics, row, 0),
-                  2 * statistics->metric_count * sizeof(rf_spread));
-        statistics->total_calls += statistics->sums[row].calls;
-    }
-    self->results.length = 0;
-}
-
+/* Collective. Returns those of this process's stretch. */
 static rf_statistics compute(const rf_comm *comm, const rf_profile *profile, bool is_tree,
                              size_t population)
 {
     size_t row_count = is_tree ? profile->tree.count : profile->regions.count;
+    rf_statistics own = {.metric_count = profile->metrics.count};
     transposer self = {
         .comm = comm,
         .profile = profile,
         .is_tree = is_tree,
         .population = population,
-        .cursors = rf_allocate_zeroed(profile->location_count, sizeof *self.cursors),
         .bag = rf_mailbag_create(comm),
-    };
-    size_t kept_rows = is_tree && !rf_comm_is_first(comm) ? 0 : row_count;
-    rf_statistics statistics = {
-        .metric_count = profile->metrics.count,
-        .sums = rf_allocate_zeroed(kept_rows, sizeof *statistics.sums),
-        .spreads = rf_allocate(kept_rows, 2 * profile->metrics.count * sizeof(rf_spread)),
+        .own = &own,
     };
 
     count_entries(&self, row_count);
-    for (rf_share rows = {0}; rows.first < row_count; rows.first = rows.end) {
-        rows.end = round_end(&self, rows.first, row_count);
-        run_round(&self, rows);
-        collect_results(&self, &statistics);
+    share_rows(&self, row_count);
+    own.first_row = self.bounds[rf_comm_process(comm)];
+    own.row_count = self.bounds[rf_comm_process(comm) + 1] - own.first_row;
+    own.sums = rf_allocate(own.row_count, sizeof *own.sums);
+    own.spreads = rf_allocate(own.row_count, spread_bytes(&own));
+    while (begin_round(&self)) {
+        run_round(&self);
     }
     free(self.present);
+    free(self.bounds);
+    free(self.turns);
     free(self.cursors);
     rf_mailbag_release(&self.bag);
     free(self.starts);
     free(self.columns);
     free(self.locations);
-    rf_buffer_release(&self.results);
-    return statistics;
+    return own;
+}
+
+/* Collective. `join` is one of the two ways to gather buffers. */
+static void join_stretches(const rf_comm *comm, rf_statistics *statistics,
+                           void (*join)(const rf_comm *comm, rf_buffer *buffer))
+{
+    rf_buffer sums =
+        rf_buffer_adopt(statistics->sums, statistics->row_count * sizeof *statistics->sums);
+    rf_buffer spreads =
+        rf_buffer_adopt(statistics->spreads, statistics->row_count * spread_bytes(statistics));
+
+    join(comm, &sums);
+    join(comm, &spreads);
+    *statistics = (rf_statistics){
+        .metric_count = statistics->metric_count,
+        .row_count = sums.length / sizeof *statistics->sums,
+        .sums = (rf_row_sums *)sums.data,
+        .spreads = (rf_spread *)spreads.data,
+    };
+    for (size_t row = 0; row < statistics->row_count; row++) {
+        statistics->total_calls += statistics->sums[row].calls;
+    }
+}
+
+void rf_gather_tree_statistics(const rf_comm *comm, rf_summary *summary)
+{
+    join_stretches(comm, &summary->tree, rf_comm_gather);
 }
 
 void rf_compute_statistics(const rf_comm *comm, rf_summary *summary)
 {
-    size_t population = 0;
-
     rf_take_census(comm, &summary->profile, &summary->census);
-    for (size_t i = 0; i < summary->census.count; i++) {
-        population += summary->census.has_values[i];
-    }
+    size_t population = rf_census_population(&summary->census);
+
     rf_statistics_release(&summary->regions);
     rf_statistics_release(&summary->tree);
     summary->regions = compute(comm, &summary->profile, false, population);
+    join_stretches(comm, &summary->regions, rf_comm_gather_to_all);
     summary->tree = compute(comm, &summary->profile, true, population);
 }

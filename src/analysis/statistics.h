@@ -5,7 +5,13 @@
 #include "model/summary.h"
 #include "parallel/comm.h"
 
-/* Collective. Takes the census and fills both sets of statistics, replacing any there are. */
+/*
+ * Collective. Takes the census and fills both sets of statistics, replacing any there are. Of the
+ * tree's, which may be large, each process gets one stretch.
+ */
 void rf_compute_statistics(const rf_comm *comm, rf_summary *summary);
+
+/* Collective. Moves all stretches of the tree's statistics to the first process. */
+void rf_gather_tree_statistics(const rf_comm *comm, rf_summary *summary);
 
 #endif

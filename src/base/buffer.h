@@ -17,6 +17,12 @@ typedef struct {
 
 void rf_buffer_release(rf_buffer *buffer);
 
+/* Takes over an allocated block, all of which is content. */
+static inline rf_buffer rf_buffer_adopt(void *block, size_t bytes)
+{
+    return (rf_buffer){block, bytes, bytes};
+}
+
 /* Adds `bytes` uninitialised bytes, and returns where they start. */
 static inline void *rf_buffer_extend(rf_buffer *buffer, size_t bytes)
 {

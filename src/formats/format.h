@@ -91,6 +91,9 @@ typedef struct rf_format {
     bool writes_gzip;        /* always, or if the name ends in .gz */
     bool favours_one_metric; /* the summary's `shown_metric` */
 
+    /* The tree's statistics need not be gathered on the first process. */
+    bool writes_tree_in_stretches;
+
     /*
      * `path` is as above. The trace's stacks are balanced, and its time never steps back unless
      * `holds_steps_back`. Its ranks may have gaps, and a message's peer may have no location.

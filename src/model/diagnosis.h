@@ -16,6 +16,7 @@ typedef struct {
 /* One call path of the critical path. Seconds are exclusive. */
 typedef struct {
     uint32_t node;
+    uint32_t present; /* on this many locations */
     double seconds;
     double mean;      /* of all locations, without their waiting */
     double imbalance; /* seconds - mean, or 0 */

@@ -21,6 +21,16 @@ void rf_census_release(rf_census *census)
     *census = (rf_census){0};
 }
 
+size_t rf_census_population(const rf_census *census)
+{
+    size_t population = 0;
+
+    for (size_t i = 0; i < census->count; i++) {
+        population += census->has_values[i];
+    }
+    return population;
+}
+
 int64_t rf_census_find(const rf_census *census, int32_t rank, int32_t thread)
 {
     uint64_t wanted = rf_location_key(rank, thread);

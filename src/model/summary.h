@@ -27,10 +27,12 @@ typedef struct {
     double exclusive_overhead;
 } rf_row_sums;
 
-/* For each region, or each node of the tree. */
+/* For each region, or for a stretch of the tree's nodes. Rows are counted from its start. */
 typedef struct {
     size_t metric_count;
-    double total_calls;
+    size_t first_row;
+    size_t row_count;
+    double total_calls; /* is set when the stretches are joined */
     rf_row_sums *sums;
     rf_spread *spreads; /* by row, then metric, then inclusive and exclusive */
 } rf_statistics;
@@ -60,6 +62,9 @@ typedef struct {
 
 void rf_census_release(rf_census *census);
 
+/* How many locations have any value. */
+size_t rf_census_population(const rf_census *census);
+
 /* The number of a location, or -1 if the run has none such. */
 int64_t rf_census_find(const rf_census *census, int32_t rank, int32_t thread);
 
@@ -84,7 +89,7 @@ typedef struct {
     rf_profile profile;
     rf_census census;
     rf_statistics regions;
-    rf_statistics tree;   /* on the first process */
+    rf_statistics tree;   /* a stretch on each process, or all on the first */
     rf_cluster *clusters; /* the largest first */
     size_t cluster_count;
     rf_diagnosis diagnosis; /* partly on the first process */

@@ -223,21 +223,30 @@ bool *rf_tree_additive(const rf_tree *tree, const rf_regions *regions)
     return additive;
 }
 
-uint64_t *rf_tree_path_ids(const rf_tree *tree, const rf_regions *regions)
+static uint64_t path_id(const rf_region *region, uint64_t parent_id)
+{
+    uint64_t id = rf_hash(region->name, strlen(region->name), parent_id);
+
+    /* With its NUL, so that a module is not taken for a child. */
+    return *region->module ? rf_hash(region->module, strlen(region->module) + 1, id) : id;
+}
+
+uint64_t *rf_tree_path_ids(const rf_tree *tree, const rf_regions *regions, size_t first, size_t end)
 {
     uint64_t *ids = rf_allocate_zeroed(tree->count, sizeof *ids);
+    bool *needed = rf_allocate_zeroed(tree->count, sizeof *needed);
 
-    for (size_t node = 0; node < tree->count; node++) {
+    memset(needed + first, true, end - first);
+    rf_tree_mark_ancestors(tree, needed);
+    for (size_t node = 0; node < end; node++) {
         uint32_t parent = tree->nodes[node].parent;
-        const rf_region *region = &regions->items[tree->nodes[node].region];
-        uint64_t seed = parent == RF_NONE ? 0 : ids[parent];
 
-        ids[node] = rf_hash(region->name, strlen(region->name), seed);
-        if (*region->module) {
-            /* With its NUL, so that a module is not taken for a child. */
-            ids[node] = rf_hash(region->module, strlen(region->module) + 1, ids[node]);
+        if (needed[node]) {
+            ids[node] = path_id(rf_tree_region_in_walk(tree, regions, node),
+                                parent == RF_NONE ? 0 : ids[parent]);
         }
     }
+    free(needed);
     return ids;
 }
 

@@ -56,7 +56,23 @@ void rf_tree_print_path(const rf_tree *tree, const rf_regions *regions, uint32_t
 /* Each gives one item a node, which the caller frees. */
 uint32_t *rf_tree_depths(const rf_tree *tree);
 bool *rf_tree_additive(const rf_tree *tree, const rf_regions *regions);
-uint64_t *rf_tree_path_ids(const rf_tree *tree, const rf_regions *regions);
+
+/* The same, but only nodes `first` to `end` - 1 are sure to be set. */
+uint64_t *rf_tree_path_ids(const rf_tree *tree, const rf_regions *regions, size_t first,
+                           size_t end);
+
+/* For walks in the order of the nodes, whose regions lie far apart: it prefetches later ones. */
+static inline const rf_region *rf_tree_region_in_walk(const rf_tree *tree,
+                                                      const rf_regions *regions, size_t node)
+{
+    enum { NAME_DISTANCE = 8, REGION_DISTANCE = 16 };
+
+    if (node + REGION_DISTANCE < tree->count) {
+        __builtin_prefetch(&regions->items[tree->nodes[node + REGION_DISTANCE].region]);
+        __builtin_prefetch(regions->items[tree->nodes[node + NAME_DISTANCE].region].name);
+    }
+    return &regions->items[tree->nodes[node].region];
+}
 
 /*
  * Of a sorted tree: whether no ancestor of a node is in its class. `classes` gives each region's

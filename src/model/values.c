@@ -38,19 +38,33 @@ static int compare_ids(const void *a, const void *b)
     return RF_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-double *rf_values_find(const rf_values *values, uint32_t index)
+size_t rf_values_count_below(const rf_values *values, uint32_t index)
 {
     if (values->count == 0 || index > values->index[values->count - 1]) {
-        return NULL;
+        return values->count;
     }
     /* Indices rise by at least 1, which leaves one place to look where none is absent. */
     size_t last = values->count - 1;
-    size_t first = last - RF_MIN(last, values->index[last] - index);
-    size_t end = RF_MIN(last, index) + 1;
-    const uint32_t *found =
-        bsearch(&index, values->index + first, end - first, sizeof index, compare_ids);
+    size_t low = last - RF_MIN(last, values->index[last] - index);
 
-    return found ? rf_values_cells(values, (size_t)(found - values->index)) : NULL;
+    for (size_t high = RF_MIN(last, index); low < high;) {
+        size_t middle = (low + high) / 2;
+
+        if (values->index[middle] < index) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+double *rf_values_find(const rf_values *values, uint32_t index)
+{
+    size_t entry = rf_values_count_below(values, index);
+    bool is_there = entry < values->count && values->index[entry] == index;
+
+    return is_there ? rf_values_cells(values, entry) : NULL;
 }
 
 static void replace(rf_values *values, rf_values replacement)

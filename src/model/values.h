@@ -61,6 +61,9 @@ static inline double *rf_values_extend(rf_values *values, uint32_t index)
 /* The same, with zeros. */
 double *rf_values_add(rf_values *values, uint32_t index);
 
+/* Of sorted values: how many entries have a lower index. */
+size_t rf_values_count_below(const rf_values *values, uint32_t index);
+
 /* Of sorted values: the cells of that region or node, or NULL. */
 double *rf_values_find(const rf_values *values, uint32_t index);
 

@@ -10,6 +10,9 @@
 
 #include <stdlib.h>
 
+/* A smaller tree is written sooner from one process than from many. */
+enum { MANY_NODES = 8192 };
+
 static bool find_calibrated_cost(const rf_comm *comm, const char *path, rf_call_cost *cost,
                                  rf_error *error)
 {
@@ -104,8 +107,9 @@ static void apply_settings(const rf_metadata *options, rf_profile *profile)
     }
 }
 
-bool rf_analyze(const rf_context *context, const rf_discovery *discovery,
-                rf_analysis_request request, rf_summary *summary, rf_error *error)
+/* Leaves a stretch of the tree's statistics on each process. */
+static bool analyze(const rf_context *context, const rf_discovery *discovery,
+                    rf_analysis_request request, rf_summary *summary, rf_error *error)
 {
     if (!rf_load_run(context, discovery, (rf_load_request){request.waits, request.ranks}, summary,
                      error) ||
@@ -126,6 +130,16 @@ bool rf_analyze(const rf_context *context, const rf_discovery *discovery,
 
     rf_phase(context->log, "");
     return rf_comm_agree(context->comm, true, error);
+}
+
+bool rf_analyze(const rf_context *context, const rf_discovery *discovery,
+                rf_analysis_request request, rf_summary *summary, rf_error *error)
+{
+    if (!analyze(context, discovery, request, summary, error)) {
+        return false;
+    }
+    rf_gather_tree_statistics(context->comm, summary);
+    return true;
 }
 
 bool rf_analyze_input(const rf_context *context, rf_input_request input,
@@ -158,6 +172,24 @@ void rf_label_summary(const rf_comm *comm, const rf_summarize_request *request, 
     }
 }
 
+bool rf_analyze_and_write(const rf_context *context, const rf_summarize_request *request,
+                          const rf_discovery *discovery, const rf_format *format, const char *path,
+                          rf_summary *summary, rf_error *error)
+{
+    if (!analyze(context, discovery, request->analysis, summary, error)) {
+        return false;
+    }
+    rf_label_summary(context->comm, request, summary);
+    rf_phase(context->log, "write");
+    if (!format->writes_tree_in_stretches || summary->profile.tree.count < MANY_NODES) {
+        rf_gather_tree_statistics(context->comm, summary);
+    }
+    bool ok = format->write_profile(context, summary, path, error);
+
+    rf_statistics_release(&summary->tree);
+    return rf_comm_agree(context->comm, ok, error);
+}
+
 bool rf_summarize(const rf_context *context, const rf_summarize_request *request,
                   const rf_format *format, rf_summary *summary, rf_error *error)
 {
@@ -168,12 +200,8 @@ bool rf_summarize(const rf_context *context, const rf_summarize_request *request
         rf_target_begin_format(context->comm, request->output, format, &discovery, &target, error);
 
     if (ok) {
-        ok = rf_analyze(context, &discovery, request->analysis, summary, error);
-        if (ok) {
-            rf_label_summary(context->comm, request, summary);
-            rf_phase(context->log, "write");
-            ok = format->write_profile(context, summary, target.temporary, error);
-        }
+        ok = rf_analyze_and_write(context, request, &discovery, format, target.temporary, summary,
+                                  error);
         ok = rf_target_finish(context->comm, &target, ok, error);
         rf_phase(context->log, "");
     }

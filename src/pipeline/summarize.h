@@ -29,7 +29,7 @@ typedef struct {
     const char *origin;   /* NULL for the commit that the run recorded, or else HEAD */
 } rf_summarize_request;
 
-/* All three are collective, and fill an empty summary that the caller releases even on failure. */
+/* All four are collective, and fill an empty summary that the caller releases even on failure. */
 
 /* Reads, unifies, corrects, computes the statistics, clusters and diagnoses. */
 bool rf_analyze(const rf_context *context, const rf_discovery *discovery,
@@ -39,7 +39,12 @@ bool rf_analyze(const rf_context *context, const rf_discovery *discovery,
 bool rf_analyze_input(const rf_context *context, rf_input_request input,
                       rf_analysis_request request, rf_summary *summary, rf_error *error);
 
-/* Also writes the result, in a format that holds profiles. */
+/* Also writes the result, in a format that holds profiles, and then drops the tree's statistics. */
+bool rf_analyze_and_write(const rf_context *context, const rf_summarize_request *request,
+                          const rf_discovery *discovery, const rf_format *format, const char *path,
+                          rf_summary *summary, rf_error *error);
+
+/* The same, from the request's input to its output. */
 bool rf_summarize(const rf_context *context, const rf_summarize_request *request,
                   const rf_format *format, rf_summary *summary, rf_error *error);
 

@@ -8,6 +8,7 @@ import xarray
 
 from made_runs import write_flat_run
 from support import DEMO, FIXTURES, Case
+from traces import make_trace
 
 
 class SummaryFile(Case):
@@ -78,6 +79,34 @@ class SummaryFile(Case):
             self.assert_close(summary.statistic(group, "exclusive_sum"), wanted)
             self.assertEqual(list(np.flatnonzero(summary[f"{group}/calls"] == 2)), [40_000, 69_999])
         self.assert_identical(summary, self.summarize(run, output="alone.h5"))
+
+    def test_a_large_tree_with_waits_is_the_same_from_its_stretches(self):
+        """In each step, one rank works for 10 to 16 us and the other waits for its message."""
+        work = {f"step{i:04}": 10 + i % 7 for i in range(4000)}
+        scripts, now = {(0, 0): ["0 +main"], (1, 0): ["0 +main"]}, 0
+        for i, (name, ticks) in enumerate(work.items()):
+            sender, receiver, sent = i % 2, 1 - i % 2, now + ticks
+            scripts[sender, 0] += [f"{now} +{name}", f"{sent} +MPI_Send()", f"{sent} >{receiver}:1",
+                                   f"{sent} -MPI_Send()", f"{sent} -{name}"]
+            scripts[receiver, 0] += [f"{now} +{name}", f"{now} +MPI_Recv()", f"{sent} <{sender}:1",
+                                     f"{sent} -MPI_Recv()", f"{sent} -{name}"]
+            now = sent
+        run = make_trace(self.tmp / "run", {
+            location: [*steps, f"{now} -main"] for location, steps in scripts.items()})
+        summary = self.summarize(run, processes=5)
+        path = [row for row in summary.rows("critical_path") if row["seconds"] > 0]
+        self.assertEqual([summary["tree/name"][row["node"]] for row in path],
+                         sorted(work, key=lambda name: -work[name]))
+        self.assert_close(
+            {summary["tree/name"][row["node"]]: (row["seconds"], row["mean"]) for row in path},
+            {name: (ticks / 1e6, ticks / 2e6) for name, ticks in work.items()})
+        self.assert_identical(summary, self.summarize(run, output="alone.h5"))
+        for processes in (1, 3):
+            self.rankfold("convert", run, "--to", "folded", "-o", f"{processes}.folded",
+                          processes=processes)
+        stacks = (self.tmp / "3.folded").read_text()
+        self.assertEqual(stacks.count("MPI_Recv"), len(work))
+        self.assertEqual(stacks, (self.tmp / "1.folded").read_text())
 
     def test_long_columns_of_texts_are_read_and_changed_like_any(self):
         """rankfold encodes these itself. Each long name ends a collection of the heap, and the

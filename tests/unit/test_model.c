@@ -172,6 +172,8 @@ START_TEST(entries_are_found_among_any_gaps)
             const double *cells = rf_values_find(&values, id);
 
             ck_assert(present >> id & 1 ? cells && cells[RF_CALLS] == id : !cells);
+            ck_assert_uint_eq(rf_values_count_below(&values, id),
+                              (unsigned)__builtin_popcount(present & ((1U << id) - 1)));
         }
         rf_values_release(&values);
     }

@@ -11,6 +11,8 @@ enum { MOST_AXES = 8 };
 /* Fewer are left to the library, which is slow but lets short columns share a heap. */
 enum { MANY_TEXTS = 4096 };
 
+enum { PREFETCH_DISTANCE = 16 }; /* in rows */
+
 typedef struct {
     uint64_t *offsets; /* where each process's positions start, then the length */
     hid_t scale;
@@ -209,9 +211,13 @@ static void fill_references(const void *source, size_t plane, rf_share part, voi
 static hid_t write_many_texts(rf_h5_writer *writer, rf_h5_axis along, table_column source)
 {
     const char *name = source.table->columns[source.column].name;
+    size_t row_count = rf_table_row_count(source.table);
     rf_text_heap heap = {0};
 
-    for (size_t row = 0; row < rf_table_row_count(source.table); row++) {
+    for (size_t row = 0; row < row_count; row++) {
+        if (row + PREFETCH_DISTANCE < row_count) {
+            __builtin_prefetch(text_at(source, row + PREFETCH_DISTANCE));
+        }
         rf_text_heap_add(&heap, rf_span_of(text_at(source, row)));
     }
     rf_text_heap_close(&heap);

@@ -26,4 +26,5 @@ const rf_format rf_format_summary = {
     .read_profile = rf_summary_read,
     .output_kind = RF_OUTPUT_FILE,
     .write_profile = rf_summary_write,
+    .writes_tree_in_stretches = true,
 };

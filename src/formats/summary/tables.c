@@ -99,7 +99,7 @@ rf_table rf_regions_table(const rf_comm *comm, const rf_summary *summary)
     return table;
 }
 
-rf_table rf_tree_table(const rf_comm *comm, const rf_summary *summary, const rf_row_sums *own_sums)
+rf_table rf_tree_table(const rf_summary *summary)
 {
     static const rf_column columns[] = {
         {"name", RF_COLUMN_TEXT},        {"region", RF_COLUMN_INTEGER},
@@ -109,18 +109,18 @@ rf_table rf_tree_table(const rf_comm *comm, const rf_summary *summary, const rf_
     const rf_tree *tree = &summary->profile.tree;
     const rf_regions *regions = &summary->profile.regions;
     rf_table table = rf_table_create("tree", columns, RF_COUNT_OF(columns));
-    rf_share own = rf_summary_own_rows(comm, tree->count);
+    rf_share own = {summary->tree.first_row, summary->tree.first_row + summary->tree.row_count};
 
     add_sum_columns(&table);
     if (own.first == own.end) {
         return table;
     }
     uint32_t *depths = rf_tree_depths(tree);
-    uint64_t *path_ids = rf_tree_path_ids(tree, regions);
+    uint64_t *path_ids = rf_tree_path_ids(tree, regions, own.first, own.end);
 
     rf_table_reserve(&table, own.end - own.first);
     for (size_t i = own.first; i < own.end; i++) {
-        const rf_region *region = &regions->items[tree->nodes[i].region];
+        const rf_region *region = rf_tree_region_in_walk(tree, regions, i);
 
         rf_table_lend_text(&table, region->name);
         rf_table_put_id(&table, tree->nodes[i].region);
@@ -128,7 +128,7 @@ rf_table rf_tree_table(const rf_comm *comm, const rf_summary *summary, const rf_
         rf_table_put_integer(&table, depths[i]);
         rf_table_put_integer(&table, region->additive);
         rf_table_put_integer(&table, (int64_t)path_ids[i]);
-        put_sums(&table, &own_sums[i - own.first]);
+        put_sums(&table, &summary->tree.sums[i - own.first]);
     }
     free(depths);
     free(path_ids);

@@ -12,7 +12,7 @@
 rf_table rf_metrics_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_locations_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_regions_table(const rf_comm *comm, const rf_summary *summary);
-rf_table rf_tree_table(const rf_comm *comm, const rf_summary *summary, const rf_row_sums *own_sums);
+rf_table rf_tree_table(const rf_summary *summary);
 rf_table rf_clusters_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_features_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_messages_table(const rf_comm *comm, const rf_summary *summary);

@@ -124,21 +124,6 @@ static void write_regions(const writer *self)
     write_statistics(self, rf_regions_table(self->comm, summary), &statistics);
 }
 
-static void write_tree(const writer *self)
-{
-    rf_statistics own = self->summary->tree;
-    size_t count = self->summary->profile.tree.count;
-    size_t spread_bytes = 2 * own.metric_count * sizeof *own.spreads;
-    rf_buffer sums = {0};
-    rf_buffer spreads = {0};
-
-    own.sums = rf_summary_scatter_rows(self->comm, own.sums, count, sizeof *own.sums, &sums);
-    own.spreads = rf_summary_scatter_rows(self->comm, own.spreads, count, spread_bytes, &spreads);
-    write_statistics(self, rf_tree_table(self->comm, self->summary, own.sums), &own);
-    rf_buffer_release(&sums);
-    rf_buffer_release(&spreads);
-}
-
 typedef struct {
     const rf_profile *profile;
     const uint32_t *regions;
@@ -207,7 +192,7 @@ bool rf_summary_write(const rf_context *context, const rf_summary *summary, cons
     write_regions(&self);
     rf_write_values(comm, self.file, &summary->profile, false, self.unit);
     write_top_regions(&self);
-    write_tree(&self);
+    write_statistics(&self, rf_tree_table(summary), &summary->tree);
     rf_write_values(comm, self.file, &summary->profile, true, self.unit);
     write_and_release(&self, rf_clusters_table(comm, summary));
     write_and_release(&self, rf_features_table(comm, summary));

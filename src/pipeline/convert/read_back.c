@@ -167,14 +167,8 @@ static bool write_and_compare(const rf_context *context, const rf_summarize_requ
 {
     rf_summary summary = {0};
     bool is_same = true;
-    bool ok = rf_analyze(context, discovery, request->analysis, &summary, error);
+    bool ok = rf_analyze_and_write(context, request, discovery, format, temporary, &summary, error);
 
-    if (ok) {
-        rf_label_summary(context->comm, request, &summary);
-        rf_phase(context->log, "write");
-        ok = rf_comm_agree(context->comm,
-                           format->write_profile(context, &summary, temporary, error), error);
-    }
     *reason = reason_to_keep_profile(discovery, summary.complete);
     if (ok && !*reason) {
         ok = compare_profile(context, format, temporary, &summary, &is_same, error);
