@@ -20,7 +20,7 @@ enum { LEAST_ROWS_PER_ROUND = 4 };
 /* What describing and writing a row costs beside its values, counted in values. */
 enum { WEIGHT_OF_ROW = 16 };
 
-enum { PREFETCH_DISTANCE = 4 }; /* in parcels */
+enum { PREFETCH_DISTANCE = 4 }; /* in locations */
 
 typedef struct {
     const rf_comm *comm;

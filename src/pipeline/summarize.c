@@ -153,7 +153,9 @@ bool rf_analyze_input(const rf_context *context, rf_input_request input,
     return ok;
 }
 
-void rf_label_summary(const rf_comm *comm, const rf_summarize_request *request, rf_summary *summary)
+/* Local. Names the run, the command and, on the first process, which writes them, the origin. */
+static void label_summary(const rf_comm *comm, const rf_summarize_request *request,
+                          rf_summary *summary)
 {
     rf_profile *profile = &summary->profile;
     const char *recorded = rf_metadata_get(&profile->metadata, "commit");
@@ -179,7 +181,7 @@ bool rf_analyze_and_write(const rf_context *context, const rf_summarize_request 
     if (!analyze(context, discovery, request->analysis, summary, error)) {
         return false;
     }
-    rf_label_summary(context->comm, request, summary);
+    label_summary(context->comm, request, summary);
     rf_phase(context->log, "write");
     if (!format->writes_tree_in_stretches || summary->profile.tree.count < MANY_NODES) {
         rf_gather_tree_statistics(context->comm, summary);

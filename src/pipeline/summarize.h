@@ -48,8 +48,4 @@ bool rf_analyze_and_write(const rf_context *context, const rf_summarize_request 
 bool rf_summarize(const rf_context *context, const rf_summarize_request *request,
                   const rf_format *format, rf_summary *summary, rf_error *error);
 
-/* Local. Names the run, the command and, on the first process, which writes them, the origin. */
-void rf_label_summary(const rf_comm *comm, const rf_summarize_request *request,
-                      rf_summary *summary);
-
 #endif
