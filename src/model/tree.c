@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/sort.h"
 
 void rf_tree_release(rf_tree *tree)
 {
@@ -43,30 +44,6 @@ uint32_t rf_tree_find_or_append(rf_tree *tree, uint32_t parent, uint32_t region)
     return node < tree->count ? node : append(tree, (rf_node){parent, region});
 }
 
-/* Regions are numbered without gaps, so counting them beats any general sort. */
-static uint32_t *order_by_region(const rf_tree *tree)
-{
-    uint32_t last_region = 0;
-
-    for (size_t node = 0; node < tree->count; node++) {
-        last_region = RF_MAX(last_region, tree->nodes[node].region);
-    }
-    uint32_t *starts = rf_allocate_zeroed((size_t)last_region + 2, sizeof *starts);
-    uint32_t *order = rf_allocate_ids(tree->count);
-
-    for (size_t node = 0; node < tree->count; node++) {
-        starts[tree->nodes[node].region + 1]++;
-    }
-    for (size_t region = 0; region < last_region; region++) {
-        starts[region + 1] += starts[region];
-    }
-    for (uint32_t node = 0; node < tree->count; node++) {
-        order[starts[tree->nodes[node].region]++] = node;
-    }
-    free(starts);
-    return order;
-}
-
 static uint32_t *subtree_sizes(const rf_tree *tree)
 {
     uint32_t *sizes = rf_allocate_zeroed(tree->count, sizeof *sizes);
@@ -80,24 +57,60 @@ static uint32_t *subtree_sizes(const rf_tree *tree)
     return sizes;
 }
 
-/* For each node, how many there are in the subtrees of the siblings that go before it. */
+typedef struct {
+    uint32_t region;
+    uint32_t node;
+} child;
+
+static uint64_t key_of_child(const void *item)
+{
+    return rf_map_pair(((const child *)item)->region, ((const child *)item)->node);
+}
+
+static int compare_children(const void *a, const void *b)
+{
+    return RF_COMPARE(key_of_child(a), key_of_child(b));
+}
+
+/* `ends` is by after(parent), has one more item, and starts as zeros. */
+static child *group_by_family(const rf_tree *tree, uint32_t *ends)
+{
+    child *children = rf_allocate(tree->count, sizeof *children);
+
+    for (size_t node = 0; node < tree->count; node++) {
+        ends[after(tree->nodes[node].parent) + 1]++;
+    }
+    for (size_t family = 0; family < tree->count; family++) {
+        ends[family + 1] += ends[family];
+    }
+    for (uint32_t node = 0; node < tree->count; node++) {
+        children[ends[after(tree->nodes[node].parent)]++] = (child){tree->nodes[node].region, node};
+    }
+    return children;
+}
+
+/*
+ * For each node, how many there are in the subtrees of the siblings that go before it. Relatives
+ * mostly have close ids, so going family by family stays in the cache.
+ */
 static uint32_t *offsets_in_families(const rf_tree *tree)
 {
-    uint32_t *order = order_by_region(tree);
+    uint32_t *ends = rf_allocate_zeroed(tree->count + 2, sizeof *ends);
+    child *children = group_by_family(tree, ends);
     uint32_t *sizes = subtree_sizes(tree);
-    uint32_t *filled = rf_allocate_zeroed(tree->count + 1, sizeof *filled);
     uint32_t *offsets = rf_allocate_ids(tree->count);
 
-    for (size_t i = 0; i < tree->count; i++) {
-        uint32_t node = order[i];
-        uint32_t family = after(tree->nodes[node].parent);
-
-        offsets[node] = filled[family];
-        filled[family] += sizes[node];
+    for (size_t family = 0, next = 0; next < tree->count; family++) {
+        rf_sort_by_key(children + next, ends[family] - next, sizeof *children, key_of_child,
+                       compare_children);
+        for (uint32_t filled = 0; next < ends[family]; next++) {
+            offsets[children[next].node] = filled;
+            filled += sizes[children[next].node];
+        }
     }
-    free(order);
+    free(ends);
+    free(children);
     free(sizes);
-    free(filled);
     return offsets;
 }
 
