@@ -41,6 +41,9 @@ static bool is_in_mpi_group(const rf_region *region)
 {
     rf_span group;
 
+    if (!strstr(region->group, "MPI")) {
+        return false; /* as for most, and much sooner */
+    }
     for (rf_span rest = rf_span_of(region->group); rf_span_next_field(&rest, "|", &group);) {
         if (rf_span_is(rf_span_trim(group), "MPI")) {
             return true;
@@ -53,7 +56,7 @@ rf_call_role rf_call_role_of(const rf_region *region)
 {
     const char *name = region->name + (region->name[0] == 'P');
 
-    if (rf_span_starts_with(rf_span_of(region->name), TAU_BARRIER)) {
+    if (strncmp(region->name, TAU_BARRIER, strlen(TAU_BARRIER)) == 0) {
         return RF_CALL_BARRIER;
     }
     if (strncasecmp(name, "MPI_", strlen("MPI_")) != 0) {
