@@ -87,7 +87,7 @@ static void choose_axes(rf_axes *axes, const rf_profile *profile)
         }
     }
     axes->least_difference = fmin(axes->least_difference, LEAST_SHARE_OF_REGION * largest);
-    uint32_t *widest = rf_sort_order_falling(ranges, count);
+    uint32_t *widest = rf_sort_order_highest(ranges, count, RF_MOST_AXES);
 
     for (size_t i = 0; i < RF_MIN(count, RF_MOST_AXES) && ranges[widest[i]] > 0; i++) {
         axes->regions[axes->axis_count++] = widest[i];

@@ -239,7 +239,7 @@ static void examine_regions(finder *self)
 
         excesses[region] = is_computation(self, region) ? spread->max - spread->mean_all : NAN;
     }
-    uint32_t *order = rf_sort_order_falling(excesses, count);
+    uint32_t *order = rf_sort_order_highest(excesses, count, REGIONS_EXAMINED);
 
     for (size_t i = 0; i < RF_MIN(count, REGIONS_EXAMINED); i++) {
         if (matters(self, excesses[order[i]], LEAST_SHARE)) {

@@ -99,11 +99,9 @@ static void spread(const rf_binner *self, uint64_t from, uint64_t to, uint64_t *
     }
 }
 
-static bool has_room_in_list(const rf_binner *self, size_t count)
+static size_t most_listed(const rf_binner *self)
 {
-    size_t bytes_of_cells = RF_TIMELINE_MOST_BINS * self->width * sizeof *self->ticks;
-
-    return (self->list_count + count) * sizeof(step) <= bytes_of_cells;
+    return RF_TIMELINE_MOST_BINS * self->width * sizeof *self->ticks / sizeof(step);
 }
 
 static void add_to_list(rf_binner *self, const rf_steps *steps)
@@ -158,13 +156,20 @@ static void add_to_cells(rf_binner *self, const rf_steps *steps)
 void rf_binner_take(rf_binner *binner, const rf_steps *steps)
 {
     cover(binner, since_start(binner, steps->items[steps->count - 1].until));
-    if (!binner->ticks && !has_room_in_list(binner, steps->count)) {
+    if (!binner->ticks && binner->list_count + steps->count > most_listed(binner)) {
         move_list_to_cells(binner);
     }
     if (binner->ticks) {
         add_to_cells(binner, steps);
     } else {
         add_to_list(binner, steps);
+    }
+}
+
+void rf_binner_foresee(rf_binner *binner, double done, double total)
+{
+    if ((double)binner->list_count * total > (double)most_listed(binner) * done) {
+        move_list_to_cells(binner);
     }
 }
 
@@ -194,7 +199,7 @@ static uint64_t *sum_columns(const rf_binner *self, size_t bin_count)
     return totals;
 }
 
-/* Collective. All regions, the heaviest first. `count` tells how many have time. */
+/* Collective. The regions that get a row, the heaviest first. `count` tells how many have time. */
 static uint32_t *rank_regions(const rf_comm *comm, const rf_binner *self, size_t bin_count,
                               size_t *count)
 {
@@ -208,34 +213,64 @@ static uint32_t *rank_regions(const rf_comm *comm, const rf_binner *self, size_t
         keys[region] = (double)totals[region + 1];
         *count += totals[region + 1] > 0;
     }
-    uint32_t *order = rf_sort_order_falling(keys, region_count);
+    uint32_t *order = rf_sort_order_highest(keys, region_count, RF_TIMELINE_MOST_REGIONS);
 
     free(totals);
     free(keys);
     return order;
 }
 
-/* By row, then bin. The first regions of `order` have a row each, and the rest share the next. */
-static uint64_t *sum_rows(const rf_binner *self, const uint32_t *order, size_t bin_count)
+enum { OTHERS = RF_TIMELINE_MOST_REGIONS, NO_REGION, ROW_COUNT };
+
+static size_t count_named_rows(const rf_binner *self)
 {
-    enum { OTHERS = RF_TIMELINE_MOST_REGIONS, NO_REGION };
-    uint64_t *ticks = rf_allocate_zeroed((NO_REGION + 1) * bin_count, sizeof *ticks);
-    uint8_t *rows = rf_allocate(self->width, sizeof *rows);
+    return RF_MIN(self->width - 1, OTHERS);
+}
+
+static void add_list_to_rows(const rf_binner *self, const uint32_t *order, size_t bin_count,
+                             uint64_t *ticks)
+{
+    uint8_t *rows = memset(rf_allocate(self->width, sizeof *rows), OTHERS, self->width);
 
     rows[0] = NO_REGION;
-    for (size_t i = 0; i + 1 < self->width; i++) {
-        rows[order[i] + 1] = (uint8_t)RF_MIN(i, OTHERS);
+    for (size_t row = 0; row < count_named_rows(self); row++) {
+        rows[order[row] + 1] = (uint8_t)row;
     }
     for (size_t i = 1; i < self->list_count; i++) {
         spread(self, self->list[i - 1].until, self->list[i].until,
                ticks + rows[self->list[i].column] * bin_count, 1);
     }
-    for (size_t bin = 0; self->ticks && bin < bin_count; bin++) {
-        for (size_t column = 1; column < self->width; column++) {
-            ticks[rows[column] * bin_count + bin] += bin_at(self, bin)[column];
-        }
-    }
     free(rows);
+}
+
+static void add_cells_to_rows(const rf_binner *self, const uint32_t *order, size_t bin_count,
+                              uint64_t *ticks)
+{
+    for (size_t bin = 0; bin < bin_count; bin++) {
+        const uint64_t *cells = bin_at(self, bin);
+        uint64_t rest = 0;
+
+        for (size_t column = 1; column < self->width; column++) {
+            rest += cells[column];
+        }
+        for (size_t row = 0; row < count_named_rows(self); row++) {
+            ticks[row * bin_count + bin] = cells[order[row] + 1];
+            rest -= cells[order[row] + 1];
+        }
+        ticks[OTHERS * bin_count + bin] = rest;
+    }
+}
+
+/* By row, then bin. The regions of `order` have a row each, and the rest share the next. */
+static uint64_t *sum_rows(const rf_binner *self, const uint32_t *order, size_t bin_count)
+{
+    uint64_t *ticks = rf_allocate_zeroed(ROW_COUNT * bin_count, sizeof *ticks);
+
+    if (self->ticks) {
+        add_cells_to_rows(self, order, bin_count, ticks);
+    } else {
+        add_list_to_rows(self, order, bin_count, ticks);
+    }
     return ticks;
 }
 

@@ -176,6 +176,23 @@ uint32_t *rf_sort_order_falling(const double *keys, size_t count)
     return order;
 }
 
+uint32_t *rf_sort_order_highest(const double *keys, size_t count, size_t most)
+{
+    /* The one that drops out of a full list lands after its end. */
+    uint32_t *order = rf_allocate(most + 1, sizeof *order);
+
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t key = rf_falling_key(keys[i]);
+        size_t place = RF_MIN(i, most);
+
+        for (; place > 0 && key < rf_falling_key(keys[order[place - 1]]); place--) {
+            order[place] = order[place - 1];
+        }
+        order[place] = i;
+    }
+    return order;
+}
+
 static int compare_reals(const void *a, const void *b)
 {
     return RF_COMPARE(*(const double *)a, *(const double *)b);

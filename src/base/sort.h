@@ -18,6 +18,9 @@ uint32_t *rf_sort_order(size_t count, int (*compare)(const void *context, uint32
 uint32_t *rf_sort_order_rising(const uint64_t *keys, size_t count);
 uint32_t *rf_sort_order_falling(const double *keys, size_t count);
 
+/* Only the first `most` of the falling order, in one pass. For a small `most`. */
+uint32_t *rf_sort_order_highest(const double *keys, size_t count, size_t most);
+
 /*
  * rf_sort(), several times faster for many items. Where two items' keys differ, `compare` must
  * agree with them.

@@ -76,17 +76,18 @@ double rf_summary_total(const rf_summary *summary, size_t metric)
     return total;
 }
 
-uint32_t *rf_summary_heaviest(const rf_summary *summary, size_t metric)
+uint32_t *rf_summary_heaviest(const rf_summary *summary, size_t most)
 {
     const rf_regions *regions = &summary->profile.regions;
     double *sums = rf_allocate(regions->count, sizeof *sums);
 
     for (size_t region = 0; region < regions->count; region++) {
         sums[region] = regions->items[region].additive
-                           ? rf_exclusive_of(&summary->regions, region, metric)->sum
+                           ? rf_exclusive_of(&summary->regions, region, 0)->sum
                            : NAN;
     }
-    uint32_t *order = rf_sort_order_falling(sums, regions->count);
+    uint32_t *order = rf_sort_order_highest(sums, regions->count, most);
+
     free(sums);
     return order;
 }

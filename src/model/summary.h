@@ -106,8 +106,11 @@ bool rf_find_metric(const rf_summary *summary, const char *name, size_t *metric,
 /* The sum over all locations and additive regions. */
 double rf_summary_total(const rf_summary *summary, size_t metric);
 
-/* The regions by falling exclusive sum, those that are not additive last. The caller frees them. */
-uint32_t *rf_summary_heaviest(const rf_summary *summary, size_t metric);
+/*
+ * Up to `most` regions, by the first metric's falling exclusive sum, those that are not additive
+ * last. The caller frees them.
+ */
+uint32_t *rf_summary_heaviest(const rf_summary *summary, size_t most);
 
 /* The ranks that have a location in `cluster`. The caller releases them. */
 rf_ranges rf_summary_cluster_ranks(const rf_summary *summary, size_t cluster);

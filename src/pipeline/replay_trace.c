@@ -108,6 +108,9 @@ static bool replay_own_locations(replayer *self, rf_error *error)
         ok = replay_location(self, replay, i, error);
         done += (double)trace->locations[i].bytes;
         rf_progress(self->context->log, done, total);
+        if (self->is_watched) {
+            rf_binner_foresee(self->binner, done, total);
+        }
     }
     rf_replay_destroy(replay);
     return rf_comm_agree(self->context->comm, ok, error);

@@ -242,6 +242,13 @@ class Course(WaitCase):
                          ([-1], "main"))
         self.assertAlmostEqual(summary["timeline/seconds"][64].sum(), sum(range(1, 8)) / 1e6)
 
+    def test_the_last_row_is_the_same_whenever_steps_are_binned(self):
+        calls = [call(f"f{i % 70}", 100 * i, 100 * i + i % 70 + 1) for i in range(700)]
+        run = make_trace(self.tmp / "run", {(rank, 0): main(70_000, *calls) for rank in range(4)})
+        summary = self.summarize(run, processes=1)
+        self.assertAlmostEqual(summary["timeline/seconds"][64].sum(), 40 * sum(range(1, 8)) / 1e6)
+        self.assert_identical(summary, self.summarize(run, output="4.h5", processes=4))
+
     def test_message_sizes(self):
         rows = self.show(DEMO, "--view", "message-sizes")
         self.assertEqual([tuple(row.values()) for row in rows[-2:]],

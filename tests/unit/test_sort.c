@@ -1,5 +1,6 @@
 #include "suites.h"
 
+#include "base/memory.h"
 #include "base/sort.h"
 
 #include <math.h>
@@ -17,22 +18,48 @@ static bool precedes(const double *keys, uint32_t a, uint32_t b)
     return keys[a] == keys[b] || isnan(keys[a]) ? a < b : keys[a] > keys[b];
 }
 
-START_TEST(falling_order_is_stable_and_ends_with_nan)
+static void fill_randomly(double *keys, size_t count, uint64_t *seed)
 {
     static const double special[] = {0.0, -0.0, 1, -1, INFINITY, -INFINITY, NAN, 5e-324, -5e-324};
+
+    for (size_t i = 0; i < count; i++) {
+        size_t choice = (size_t)(18 * random_uniform(seed));
+
+        keys[i] = choice < 9 ? special[choice] : pow(random_normal(seed), 21);
+    }
+}
+
+START_TEST(falling_order_is_stable_and_ends_with_nan)
+{
     double keys[MOST_KEYS] = {0};
     uint64_t seed = 1;
 
     for (size_t count = 0; count < MOST_KEYS; count += 23) {
-        for (size_t i = 0; i < count; i++) {
-            size_t choice = (size_t)(18 * random_uniform(&seed));
-
-            keys[i] = choice < 9 ? special[choice] : pow(random_normal(&seed), 21);
-        }
+        fill_randomly(keys, count, &seed);
         uint32_t *order = rf_sort_order_falling(keys, count);
 
         for (size_t i = 1; i < count; i++) {
             ck_assert(precedes(keys, order[i - 1], order[i]));
+        }
+        free(order);
+    }
+}
+END_TEST
+
+START_TEST(the_highest_are_the_start_of_the_falling_order)
+{
+    double keys[MOST_KEYS] = {0};
+    uint64_t seed = 3;
+
+    for (size_t count = 0; count < MOST_KEYS; count += 23) {
+        fill_randomly(keys, count, &seed);
+        uint32_t *order = rf_sort_order_falling(keys, count);
+
+        for (size_t most = 0; most < 100; most += 11) {
+            uint32_t *highest = rf_sort_order_highest(keys, count, most);
+
+            ck_assert_mem_eq(highest, order, RF_MIN(count, most) * sizeof *order);
+            free(highest);
         }
         free(order);
     }
@@ -79,6 +106,7 @@ END_TEST
 Suite *sort_suite(void)
 {
     return suite_of("sort", (const TTest *[]){falling_order_is_stable_and_ends_with_nan,
+                                              the_highest_are_the_start_of_the_falling_order,
                                               one_item_out_of_place_is_noticed,
                                               items_with_equal_keys_are_sorted_too, NULL});
 }

@@ -148,7 +148,7 @@ static void write_top_regions(const writer *self)
 {
     static const rf_column columns[] = {{"region", RF_COLUMN_INTEGER}, {"name", RF_COLUMN_TEXT}};
     const rf_profile *profile = &self->summary->profile;
-    uint32_t *heaviest = rf_summary_heaviest(self->summary, 0);
+    uint32_t *heaviest = rf_summary_heaviest(self->summary, TOP_REGIONS);
     top_regions top = {profile, heaviest, RF_MIN(TOP_REGIONS, profile->regions.count), false};
     rf_table labels = rf_table_create("", columns, RF_COUNT_OF(columns));
 
