@@ -103,6 +103,22 @@ static const rf_option *parse_option(const rf_command *command, const char *word
     return option;
 }
 
+/* Takes a word such as "-qf". Only flags may join, or a mistyped "-force" would name an output. */
+static bool take_joined_flags(rf_arguments *arguments, const rf_command *command, const char *word)
+{
+    for (const char *letter = word + 1; *letter; letter++) {
+        const rf_option *option = look_up(command, NULL, *letter);
+
+        if (!option || option->value) {
+            return false;
+        }
+    }
+    for (const char *letter = word + 1; *letter; letter++) {
+        rf_metadata_add(&arguments->options, look_up(command, NULL, *letter)->name, "");
+    }
+    return true;
+}
+
 static bool parse_words(rf_arguments *arguments, const rf_command *command,
                         const char *const *words, size_t word_count, rf_error *error)
 {
@@ -117,6 +133,9 @@ static bool parse_words(rf_arguments *arguments, const rf_command *command,
         }
         if (strcmp(words[i], "--") == 0) {
             options_have_ended = true;
+            continue;
+        }
+        if (take_joined_flags(arguments, command, words[i])) {
             continue;
         }
         const rf_option *option = parse_option(command, words[i], &value, error);

@@ -148,6 +148,14 @@ class Launch(Case):
         errors = self.rankfold("show", "--nonsense", processes=3, status=2).stderr
         self.assertEqual(errors.count("rankfold: error:"), 1)
 
+    def test_short_flags_may_be_joined(self):
+        (self.tmp / "run.h5").write_text("to be replaced")
+        done = self.rankfold("summarize", DEMO, "-qf", "-o", "run.h5")
+        self.assertEqual(done.stdout + done.stderr, "")
+        self.assertEqual((self.tmp / "run.h5").read_bytes()[:4], b"\x89HDF")
+        self.rankfold("summarize", DEMO, "-force", status=2)
+        self.assertFalse((self.tmp / "rce").exists())
+
     def test_tasks_that_were_not_joined_stop_with_advice(self):
         for env in ({"SLURM_STEP_NUM_TASKS": "4"}, {"PMI_RANK": "0", "PMI_SIZE": "4"}):
             env["ASAN_OPTIONS"] = "detect_leaks=0"
