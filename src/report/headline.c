@@ -74,7 +74,7 @@ static void print_suspects(const rf_summary *summary, bool is_advice, FILE *out)
         amounts[region] = is_suspect ? rf_instrumentation_cost(summary, region) : NAN;
         count += is_suspect;
     }
-    uint32_t *order = rf_sort_order_falling(amounts, regions->count);
+    uint32_t *order = rf_sort_order_highest(amounts, regions->count, NAMES_SHOWN);
 
     rf_buffer_append_text(&line,
                           is_advice ? "Leave uninstrumented next time: " : "Mostly overhead: ");
