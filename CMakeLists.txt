@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.20)
-project(rankfold VERSION 0.1.0 LANGUAGES C
+project(rankfold VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Parallel analysis of per-rank profiles and traces")
 
 option(RANKFOLD_WITH_OTF2 "Read and write OTF2 traces" ON)
+option(RANKFOLD_WITH_SQLITE "Read Nsight Systems' SQLite exports" ON)
 option(RANKFOLD_WITH_LIBDEFLATE "Compress with libdeflate, which is faster than zlib" ON)
 option(RANKFOLD_BUILD_TESTS "Build the tests, which need Check and Python" OFF)
 option(RANKFOLD_BUILD_BENCHMARKS "Build the benchmarks' input generator" OFF)
@@ -41,11 +42,14 @@ list(FILTER library_sources EXCLUDE REGEX "/src/cli/(store/)?[^/]*$")
 if(NOT RANKFOLD_WITH_OTF2)
     list(FILTER library_sources EXCLUDE REGEX "/src/formats/otf2/[^/]*$")
 endif()
+if(NOT RANKFOLD_WITH_SQLITE)
+    list(FILTER library_sources EXCLUDE REGEX "/src/formats/nsys/(database|facts|read|scan)\\.c$")
+endif()
 # Lets llrint(), which corrects each timestamp, be one instruction and not a call.
 set_source_files_properties(src/formats/otf2/decode.c PROPERTIES COMPILE_OPTIONS -fno-math-errno)
 # Packing pairs of ids into vector registers only lengthens the chain from one event to the next.
 set(event_loops ${library_sources})
-list(FILTER event_loops INCLUDE REGEX "/src/analysis/(replay|timeline|waits/[^/]*)\\.c$")
+list(FILTER event_loops INCLUDE REGEX "/src/analysis/(replay|waits)/[^/]*\\.c$")
 set_source_files_properties(${event_loops} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 # The program and the tests use all of it; the shared library below exports only the public API.
 add_library(rankfold_library STATIC ${library_sources})
@@ -56,7 +60,7 @@ target_compile_definitions(rankfold_library PUBLIC RANKFOLD_VERSION="${PROJECT_V
 target_link_libraries(rankfold_library PUBLIC rankfold_dependencies)
 include(cmake/Assets.cmake)
 
-add_library(rankfold_shared SHARED src/pipeline/api.c)
+add_library(rankfold_shared SHARED src/api/api.c)
 set_target_properties(rankfold_shared PROPERTIES OUTPUT_NAME rankfold EXPORT_NAME rankfold
                       VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_link_libraries(rankfold_shared PRIVATE rankfold_library)

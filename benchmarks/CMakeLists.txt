@@ -2,6 +2,7 @@
 # cannot be mirrored in the inputs it is measured on.
 
 add_executable(rankfold-generate
+    generate/kineto.c
     generate/main.c
     generate/options.c
     generate/perf_script.c

@@ -14,10 +14,16 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-target_include_directories(rankfold_dependencies SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
+# libunistring comes with no file for CMake or pkg-config.
+find_path(UNISTRING_INCLUDE_DIR uniconv.h REQUIRED)
+find_library(UNISTRING_LIBRARY unistring REQUIRED)
+find_path(YAJL_INCLUDE_DIR yajl/yajl_parse.h REQUIRED)
+find_library(YAJL_LIBRARY yajl REQUIRED)
+target_include_directories(rankfold_dependencies SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR}
+                           ${UNISTRING_INCLUDE_DIR} ${YAJL_INCLUDE_DIR})
 target_link_libraries(rankfold_dependencies INTERFACE
     hdf5::hdf5_hl hdf5::hdf5 MPI::MPI_C ZLIB::ZLIB EXPAT::EXPAT LibArchive::LibArchive
-    OpenSSL::Crypto PkgConfig::JANSSON PkgConfig::YAML m)
+    OpenSSL::Crypto PkgConfig::JANSSON PkgConfig::YAML ${UNISTRING_LIBRARY} ${YAJL_LIBRARY} m)
 
 if(RANKFOLD_WITH_OTF2)
     pkg_check_modules(OTF2 IMPORTED_TARGET otf2>=3.0)
@@ -27,6 +33,17 @@ if(RANKFOLD_WITH_OTF2)
     endif()
     target_compile_definitions(rankfold_dependencies INTERFACE RANKFOLD_WITH_OTF2)
     target_link_libraries(rankfold_dependencies INTERFACE PkgConfig::OTF2)
+endif()
+
+if(RANKFOLD_WITH_SQLITE)
+    pkg_check_modules(SQLITE IMPORTED_TARGET sqlite3>=3.31)
+    if(SQLITE_FOUND)
+        target_compile_definitions(rankfold_dependencies INTERFACE RANKFOLD_WITH_SQLITE)
+        target_link_libraries(rankfold_dependencies INTERFACE PkgConfig::SQLITE)
+    else()
+        message(STATUS "SQLite 3.31 was not found: Nsight Systems' exports will not be read")
+        set(RANKFOLD_WITH_SQLITE OFF)
+    endif()
 endif()
 
 if(RANKFOLD_WITH_LIBDEFLATE)

@@ -6,7 +6,9 @@ include(CMakePackageConfigHelpers)
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/rankfold)
 
 # On a cluster, the libraries come from modules that users may not have loaded.
-set_target_properties(rankfold rankfold_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# A separate search path for the build would end in an empty entry, which means the current directory.
+set_target_properties(rankfold rankfold_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
+                      BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS rankfold)
 install(TARGETS rankfold_shared EXPORT rankfold INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/rankfold TYPE INCLUDE)
@@ -32,7 +34,7 @@ install(FILES ${PROJECT_BINARY_DIR}/modulefile RENAME ${PROJECT_VERSION}
 install(DIRECTORY jobs slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/rankfold USE_SOURCE_PERMISSIONS
         PATTERN demo.sh EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "the rankfold developers")

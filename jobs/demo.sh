@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds, summarizes a real TAU trace of 8 ranks, and writes its report.
+# Installs what is missing, builds, summarizes a real TAU trace of 8 ranks, writes its report, and
+# predicts what one change would gain.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -14,6 +15,9 @@ set +o allexport
 mkdir -p build/demo
 mpirun -n 2 build/rankfold summarize jobs/demo/trace-8r -o build/demo/trace-8r.h5 --force
 build/rankfold report build/demo/trace-8r.h5 -o build/demo/trace-8r.html --force
+
+printf '\nWhat if compute_stencil were balanced?\n'
+build/rankfold predict jobs/demo/trace-8r --balance compute_stencil --quiet
 
 cat <<'END'
 

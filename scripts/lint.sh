@@ -38,6 +38,7 @@ for folder in benchmarks jobs scripts; do
         "/usr/bin/python3 -m mypy --strict --ignore-missing-imports --scripts-are-modules" \
         "${python_files[@]}" || status=1
 done
-check '\.c$' "-n 4 -P ${LINT_JOBS:-$(nproc)} clang-tidy -p build --quiet --extra-arg=-UNDEBUG" "${c_files[@]}" \
+# clang-tidy 14 carries state from one file to the next, and can crash on it.
+check '\.c$' "-n 1 -P ${LINT_JOBS:-$(nproc)} clang-tidy -p build --quiet --extra-arg=-UNDEBUG" "${c_files[@]}" \
     2> >(grep -v 'warnings\? generated' >&2) || status=1
 exit "$status"

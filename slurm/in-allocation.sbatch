@@ -8,6 +8,9 @@
 #SBATCH --mem-per-cpu=1G
 #SBATCH --time=01:00:00
 
+# A job that submits this one passes on its own, and srun refuses two kinds.
+unset SLURM_MEM_PER_NODE SLURM_MEM_PER_CPU SLURM_MEM_PER_GPU
+
 run=${1%/}
 shift
 

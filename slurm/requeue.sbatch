@@ -11,6 +11,9 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 
+# A job that submits this one passes on its own, and srun refuses two kinds.
+unset SLURM_MEM_PER_NODE SLURM_MEM_PER_CPU SLURM_MEM_PER_GPU
+
 # Slurm sends USR1 to the tasks about a minute before the limit.
 srun --mpi=pmix rankfold run "$1"
 status=$?

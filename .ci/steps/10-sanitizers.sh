@@ -7,5 +7,4 @@ scripts/build.sh build-sanitize -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1 -DR
 
 # A status of their own keeps a finding from passing for an error that a test expects.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
-export LSAN_OPTIONS=suppressions=$PWD/.ci/leaks.txt:print_suppressions=0
 ctest --test-dir build-sanitize --parallel "$(nproc)" --output-on-failure "$@"

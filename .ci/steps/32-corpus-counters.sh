@@ -5,6 +5,6 @@ set -euo pipefail
 corpus=${RANKFOLD_CORPUS:-../shared}
 if [[ ! -d $corpus/corpus/perun-profiles ]]; then
     echo "skipped: there is no reference corpus at $corpus"
-    exit 0
+    exit 77
 fi
 RANKFOLD_CORPUS=$(realpath "$corpus") PYTHONPATH=tests/e2e /usr/bin/python3 -B -m unittest corpus_counters

@@ -6,7 +6,7 @@ set -euo pipefail
 corpus=${RANKFOLD_CORPUS:-../shared}
 if [[ ! -x $corpus/tools/check-corpus ]]; then
     echo "skipped: there is no reference corpus at $corpus"
-    exit 0
+    exit 77
 fi
 "$corpus/tools/check-corpus" build/rankfold --format perf,oprofile --processes 3
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs from the .deb, and from a clone built with clang and MPICH, without OTF2 and libdeflate.
+# Installs from the .deb, and from a clone built with clang and MPICH, without the optional libraries.
 # Runs the main job outside the checkout with each, and builds a program against the library.
 set -euo pipefail
 
@@ -59,7 +59,7 @@ fi
 git clone --quiet "file://$source_directory" "$scratch/clone"
 "$scratch/clone/scripts/build.sh" "$scratch/clone/build" -DCMAKE_C_COMPILER=clang -DRANKFOLD_WERROR=ON \
     -DMPI_C_COMPILER=mpicc.mpich -DHDF5_C_COMPILER_EXECUTABLE=/usr/bin/h5pcc.mpich \
-    -DRANKFOLD_WITH_OTF2=OFF -DRANKFOLD_WITH_LIBDEFLATE=OFF >/dev/null
+    -DRANKFOLD_WITH_OTF2=OFF -DRANKFOLD_WITH_SQLITE=OFF -DRANKFOLD_WITH_LIBDEFLATE=OFF >/dev/null
 cmake --install "$scratch/clone/build" --prefix "$scratch/prefix" >/dev/null
 rm -rf "$scratch/clone"
 (
@@ -68,3 +68,5 @@ rm -rf "$scratch/clone"
 )
 try_installation "$scratch/prefix" env UCX_TLS=self,sm mpirun.mpich -launcher fork -hosts localhost
 { "$scratch/prefix/bin/rankfold" show tests/fixtures/otf2-eztrace-waits 2>&1 || true; } | grep "built without OTF2"
+printf 'SQLite format 3\0' >"$scratch/report.sqlite"
+{ "$scratch/prefix/bin/rankfold" show "$scratch/report.sqlite" 2>&1 || true; } | grep "built without SQLite"

@@ -16,7 +16,7 @@ CASES = [
             Peer(
                 "tau_merge + tau2otf2",
                 Shell(f"{MERGE}; tau2otf2 tau.trc tau.edf traces", needs=("tau_merge", "tau2otf2")),
-                speedup=8,
+                speedup=19,
             ),
         ),
         memory_mb=200,

@@ -29,7 +29,7 @@ CASES = [
             Peer(
                 "tau_treemerge.pl",
                 Shell("tau_treemerge.pl", needs=("tau_treemerge.pl", "tau_merge")),
-                speedup=10,
+                speedup=15,
             ),
         ),
         memory_mb=200,

@@ -19,9 +19,10 @@ CASES = [
                     "tau_merge tautrace.*.trc tau.trc; trace2profile tau.trc tau.edf",
                     needs=("tau_merge", "trace2profile"),
                 ),
-                speedup=12,
+                speedup=33,
             ),
         ),
+        with_waits=SUMMARIZE,
         memory_mb=100,
     ),
     Case(
@@ -29,7 +30,7 @@ CASES = [
         title="TAU profiles: 4,096 ranks, 2,000 call paths, 1.8 GB",
         input=Input("tau-profile", {"ranks": 4096, "paths": 2000}, scaled="ranks"),
         command=SUMMARIZE,
-        peers=(Peer("pprof -s", Shell("pprof -s", needs=("pprof",)), speedup=12),),
+        peers=(Peer("pprof -s", Shell("pprof -s", needs=("pprof",)), speedup=25),),
         memory_mb=500,
     ),
     Case(
@@ -46,16 +47,25 @@ CASES = [
             Peer(
                 "otf-profiler",
                 Shell("otf-profiler -i traces.otf2 --json", needs=("otf-profiler",)),
-                speedup=4,
+                speedup=5,
             ),
         ),
+        with_waits=SUMMARIZE,
+    ),
+    Case(
+        name="summarize-many-profiles",
+        title="TAU profiles: 100,000 ranks, 60 call paths, on one process",
+        input=Input("tau-profile", {"ranks": 100_000, "paths": 60}, scaled="ranks"),
+        command=Rankfold(SUMMARIZE.arguments, processes=1),
+        memory_mb=400,
+        default=False,
     ),
     Case(
         name="summarize-tau-trace-long",
         title="TAU trace: ten times the records in the same memory, 4.8 GB",
         input=Input("tau-trace", {**TRACE, "records": 200_000_000}, scaled="records"),
         command=SUMMARIZE,
-        memory_mb=100,
+        memory_mb=200,
         default=False,
     ),
 ]

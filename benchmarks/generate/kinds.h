@@ -8,6 +8,7 @@
 void write_tau_trace(const struct program *program, const char *directory);
 void write_tau_profile(const struct program *program, const char *directory);
 void write_perf_script(const struct program *program, const char *directory);
+void write_kineto(const struct program *program, const char *directory);
 void write_otf2_trace(const struct program *program, const char *directory);
 
 #endif

@@ -16,6 +16,7 @@ static const struct kind KINDS[] = {
     {"tau-trace", "a TAU trace and its event file for each rank", write_tau_trace},
     {"tau-profile", "a TAU profile with full call paths for each rank", write_tau_profile},
     {"perf-script", "the text of 'perf script' with stacks for each rank", write_perf_script},
+    {"kineto", "PyTorch's JSON trace of a run on GPUs for each rank", write_kineto},
 #ifdef GENERATE_OTF2
     {"otf2", "an OTF2 archive like Score-P's, anchored at traces.otf2", write_otf2_trace},
 #endif

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum setting_id { RANKS, RECORDS, PATHS, DEPTH, MESSAGES, SEED, SETTING_COUNT };
+enum setting_id { RANKS, RECORDS, PATHS, DEPTH, MESSAGES, UNEVEN, PIPELINE, SEED, SETTING_COUNT };
 
 struct setting {
     const char *name;
@@ -24,6 +24,8 @@ static const struct setting SETTINGS[SETTING_COUNT] = {
     [DEPTH] = {"--depth", "regions on the deepest stack, if paths allow", 12, 4, 100000000},
     /* An exchange takes six records for its two messages, which bounds their share. */
     [MESSAGES] = {"--messages", "percent of records that are sends or receives", 2, 0, 30},
+    [UNEVEN] = {"--uneven", "call paths of a trace in which one rank is far slower", 0, 0, 1000},
+    [PIPELINE] = {"--pipeline", "1 to pass messages only from each rank to the next", 0, 0, 1},
     [SEED] = {"--seed", "equal seeds give equal runs", 1, 0, UINT64_MAX},
 };
 
@@ -66,6 +68,8 @@ struct options options_parse(int count, char **arguments)
         .ranks = (uint32_t)values[RANKS],
         .paths = (uint32_t)values[PATHS],
         .depth = (uint32_t)values[DEPTH],
+        .uneven_paths = (uint32_t)values[UNEVEN],
+        .is_pipeline = values[PIPELINE] == 1,
         /* A lone rank has nobody to talk to. */
         .message_percent = values[RANKS] > 1 ? (uint32_t)values[MESSAGES] : 0,
     };

@@ -2,6 +2,7 @@
 #ifndef GENERATE_OPTIONS_H
 #define GENERATE_OPTIONS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -14,6 +15,8 @@ struct options {
     uint32_t paths;
     uint32_t depth;
     uint32_t message_percent;
+    uint32_t uneven_paths;
+    bool is_pipeline;
 };
 
 /* Parses `--name value` pairs over the defaults. Exits with EXIT_USAGE on a wrong one. */

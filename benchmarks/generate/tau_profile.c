@@ -9,7 +9,7 @@
 #include "support.h"
 #include "tau_common.h"
 
-enum { TIME_STEPS = 200, MOST_CALLS = 100000, NOISE_PERCENT = 5, MESSAGE_BYTES = 4096 };
+enum { TIME_STEPS = 200, MAX_CALLS = 100000, NOISE_PERCENT = 5, MESSAGE_BYTES = 4096 };
 
 /* Times are whole microseconds, for which TAU's "%.16G" prints just the digits. */
 struct row {
@@ -71,7 +71,7 @@ static void draw_calls(struct profile *profile)
         uint64_t calls = caller->calls;
         if (node->region >= REGION_FIRST_FUNCTION && node->parent == NODE_MAIN) {
             calls = TIME_STEPS;
-        } else if (node->region >= REGION_FIRST_FUNCTION && calls < MOST_CALLS) {
+        } else if (node->region >= REGION_FIRST_FUNCTION && calls < MAX_CALLS) {
             calls *= 1 + random_below(&random, 2);
         }
         profile->paths[index].calls = calls;

@@ -17,7 +17,7 @@ enum {
     ID_RECEIVE = 60008,
     /* TAU keeps ids from 60000 and from 70000 for itself. */
     RESERVED_IDS = 20000,
-    MOST_RANKS = 65536,
+    MAX_RANKS = 65536,
     FRAME_RECORDS = 4, /* two at each end of a file */
     RECORDS_PER_TRIGGER = 3,
 };
@@ -178,8 +178,8 @@ static void write_records(struct rank_writer *writer, const struct timeline *tim
 void write_tau_trace(const struct program *program, const char *directory)
 {
     uint32_t ranks = program->options.ranks;
-    if (ranks > MOST_RANKS) {
-        errx(EXIT_USAGE, "a TAU trace holds at most %d ranks, not %u", MOST_RANKS, ranks);
+    if (ranks > MAX_RANKS) {
+        errx(EXIT_USAGE, "a TAU trace holds at most %d ranks, not %u", MAX_RANKS, ranks);
     }
     uint64_t records = program->options.records / ranks;
     uint64_t fixed = FRAME_RECORDS + (uint64_t)RECORDS_PER_TRIGGER * tau_attribute_count();

@@ -7,8 +7,9 @@
 
 enum {
     NOISE_PERCENT = 30,
+    UNEVEN_FACTOR = 300,
     LATENCY_NS = 1500,
-    START_SPREAD_NS = 200000,
+    START_DISTRIBUTION_NS = 200000,
     EVENTS_PER_EXCHANGE = 6,
     FINAL_EVENTS = 4, /* MPI_Finalize, and leaving main and the process */
 };
@@ -120,17 +121,36 @@ static struct cursor start_rank(const struct timeline *timeline, uint32_t rank)
         .rank = rank,
         .noise = random_stream(timeline->program->options.seed, RANDOM_NOISE, rank),
     };
-    cursor.time_ns = random_below(&cursor.noise, START_SPREAD_NS);
+    cursor.time_ns = random_below(&cursor.noise, START_DISTRIBUTION_NS);
     return cursor;
 }
 
-/* Exchanges go round the ring one way, then the other. */
-static void describe_message(struct event *event, const struct cursor *cursor, uint32_t ranks)
+/* Exchanges go round the ring one way, then the other; in a pipeline, always upwards. */
+static void describe_message(struct event *event, const struct cursor *cursor,
+                             const struct options *options)
 {
-    bool upwards = (cursor->exchange % 2 == 0) == (event->kind == EVENT_SEND);
+    uint32_t ranks = options->ranks;
+    bool upwards =
+        (options->is_pipeline || cursor->exchange % 2 == 0) == (event->kind == EVENT_SEND);
     event->peer = (cursor->rank + (upwards ? 1 : ranks - 1)) % ranks;
     event->tag = 100 + (uint32_t)(cursor->exchange % 4);
     event->bytes = 64U << (cursor->exchange % 13);
+}
+
+/* A pipeline is the ring without the messages from the last rank to the first. */
+static bool is_left_out(const struct options *options, uint32_t rank, enum event_kind kind)
+{
+    return options->is_pipeline && ((kind == EVENT_RECEIVE && rank == 0) ||
+                                    (kind == EVENT_SEND && rank == options->ranks - 1));
+}
+
+/* The first few of the program's own call paths each have one slow rank. */
+static uint64_t work_of(const struct program *program, uint32_t node, uint32_t rank)
+{
+    bool is_slow =
+        node >= NODE_FIRST_FUNCTION && node - NODE_FIRST_FUNCTION < program->options.uneven_paths &&
+        !region_is_mpi(program->nodes[node].region) && node % program->options.ranks == rank;
+    return (uint64_t)program->nodes[node].work_ns * (is_slow ? UNEVEN_FACTOR : 1);
 }
 
 static struct event advance(const struct timeline *timeline, struct cursor *cursor)
@@ -143,16 +163,17 @@ static struct event advance(const struct timeline *timeline, struct cursor *curs
     /* The time before a call is the caller's. */
     uint32_t running = event.kind == EVENT_ENTER ? node->parent : step.node;
     if (running != NO_NODE) {
-        uint32_t work_ns = program->nodes[running].work_ns;
+        uint64_t work_ns = work_of(program, running, cursor->rank);
         cursor->time_ns += random_near(&cursor->noise, work_ns, NOISE_PERCENT);
     }
     if (event.kind == EVENT_SEND || event.kind == EVENT_RECEIVE) {
-        describe_message(&event, cursor, program->options.ranks);
+        describe_message(&event, cursor, &program->options);
     }
     if (event.kind == EVENT_RECEIVE) {
         uint64_t sent =
             timeline->send_times[cursor->exchange * program->options.ranks + event.peer];
-        if (cursor->time_ns < sent + LATENCY_NS) {
+        if (cursor->time_ns < sent + LATENCY_NS &&
+            !is_left_out(&program->options, cursor->rank, event.kind)) {
             cursor->time_ns = sent + LATENCY_NS;
         }
         cursor->exchange++;
@@ -204,6 +225,8 @@ void timeline_play(const struct timeline *timeline, uint32_t rank, event_sink si
     struct cursor cursor = start_rank(timeline, rank);
     while (cursor.step < timeline->step_count) {
         struct event event = advance(timeline, &cursor);
-        sink(context, &event);
+        if (!is_left_out(&timeline->program->options, rank, event.kind)) {
+            sink(context, &event);
+        }
     }
 }

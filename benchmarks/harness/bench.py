@@ -37,6 +37,15 @@ def note(message: str) -> None:
 
 
 @dataclass(frozen=True)
+class Sample:
+    """One run of a command."""
+
+    seconds: float
+    cpu_seconds: float  # user and system time of all its processes
+    peak_bytes: int = 0  # of the largest process; measured for rankfold only
+
+
+@dataclass(frozen=True)
 class Bench:
     rankfold: Path
     work: Path
@@ -55,15 +64,15 @@ class Bench:
     def has(self, program: str) -> bool:
         return shutil.which(program, path=self.search_path) is not None
 
-    def run(self, command: list[str], directory: Path) -> float:
-        """Runs a command, which must succeed, and returns its wall time in seconds."""
+    def run(self, command: list[str], directory: Path) -> Sample:
+        """Runs and times a command, which must succeed."""
         if not self.has(command[0]):
             raise BenchmarkError(f"{command[0]} is neither in {self.tools} nor on PATH")
         environment = {**MPI_ENVIRONMENT, **os.environ, "PATH": self.search_path}
         # A file, since emptying a pipe would take a core from the command.
         with tempfile.TemporaryFile(dir=self.work) as output:
             start = time.perf_counter()
-            status = subprocess.call(
+            child = subprocess.Popen(
                 command,
                 cwd=directory,
                 env=environment,
@@ -71,9 +80,11 @@ class Bench:
                 stdout=output,
                 stderr=output,
             )
+            _, outcome, usage = os.wait4(child.pid, 0)
             seconds = time.perf_counter() - start
+            child.returncode = status = os.waitstatus_to_exitcode(outcome)
             if status != 0:
                 output.seek(max(0, output.seek(0, os.SEEK_END) - SHOWN_OUTPUT_BYTES))
                 ending = output.read().decode(errors="replace").rstrip()
                 raise BenchmarkError(f"status {status} from {shlex.join(command)}\n{ending}")
-        return seconds
+        return Sample(seconds, usage.ru_utime + usage.ru_stime)

@@ -39,6 +39,7 @@ class Peer:
     name: str
     command: Shell | Rankfold
     speedup: float | None = None  # the target: its time over rankfold's is at least this
+    cpu_cost: float | None = None  # or this target: rankfold's CPU time over its is at most this
 
 
 @dataclass(frozen=True)
@@ -50,5 +51,6 @@ class Case:
     input: Input
     command: Rankfold
     peers: tuple[Peer, ...] = ()
+    with_waits: Rankfold | None = None  # the default analysis, where `command` has --no-waits
     memory_mb: int | None = None  # the target: the largest process stays below this
     default: bool = True  # runs when no case is named

@@ -42,8 +42,8 @@ def parse_arguments() -> argparse.Namespace:
         help="where inputs are kept; empty it after changing the generator (default: %(default)s)")
     add("--processes", type=int, metavar="N", default=TARGET_PROCESSES,
         help="MPI processes for rankfold (default: %(default)s)")
-    add("--repeat", type=int, metavar="N", default=3,
-        help="take the best of this many rounds (default: %(default)s)")
+    add("--repeat", type=int, metavar="N", default=5,
+        help="take the median of this many rounds (default: %(default)s)")
     add("--scale", type=float, metavar="X", default=1.0,
         help="multiply the size of the inputs (default: 1)")
     mode = parser.add_mutually_exclusive_group()
@@ -87,8 +87,9 @@ def run_cases(arguments: argparse.Namespace) -> None:
 
     judge = arguments.scale == 1 and bench.processes == TARGET_PROCESSES
     print(format_table(results, judge))
-    print(f"\nWall time, best of {arguments.repeat}. Processes: {bench.processes}. "
-          f"Scale: {arguments.scale:g}. Peak memory is that of the largest rankfold process.")
+    print(f"\nMedians of {arguments.repeat} rounds. Each round gives a ratio, and their range is "
+          f"in brackets.\nProcesses: {bench.processes}. Scale: {arguments.scale:g}. "
+          "Peak memory is that of the largest rankfold process.")
     if not judge:
         print(f"The targets apply to {TARGET_PROCESSES} processes at scale 1.")
 

@@ -1,41 +1,25 @@
 """Times the commands of one case."""
 
-import math
 import shlex
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from harness.bench import Bench, note
+from harness.bench import Bench, Sample, note
 from harness.case import Case, Peer, Rankfold, Shell
 
 WARMED_BYTES = 1 << 30
 
 
-@dataclass(frozen=True)
-class Sample:
-    seconds: float
-    peak_bytes: int = 0  # of the largest process; measured for rankfold only
-
-
 @dataclass
 class Result:
-    """The least time of each command, and the most memory that a rankfold process took."""
+    """For each command of a case, a sample from every round."""
 
     case: Case
-    read_seconds: float = math.inf
-    rankfold: Sample | None = None
-    peer_seconds: dict[str, float] = field(default_factory=dict)  # skipped peers are absent
-
-    def add_rankfold(self, sample: Sample) -> None:
-        best = self.rankfold or sample
-        self.rankfold = Sample(
-            min(best.seconds, sample.seconds), max(best.peak_bytes, sample.peak_bytes)
-        )
-
-    def add_peer(self, peer: Peer, sample: Sample) -> None:
-        best = self.peer_seconds.get(peer.name, math.inf)
-        self.peer_seconds[peer.name] = min(best, sample.seconds)
+    read: list[Sample] = field(default_factory=list)
+    rankfold: list[Sample] = field(default_factory=list)
+    with_waits: list[Sample] = field(default_factory=list)
+    peers: dict[str, list[Sample]] = field(default_factory=dict)  # skipped peers are absent
 
 
 def time_rankfold(bench: Bench, command: Rankfold, source: Path, scratch: Path) -> Sample:
@@ -43,15 +27,15 @@ def time_rankfold(bench: Bench, command: Rankfold, source: Path, scratch: Path) 
     launcher = ["mpirun", "-n", str(command.processes or bench.processes)]
     launcher += [str(bench.tools / "peak-memory"), str(peaks)]
     arguments = [word.replace("{input}", str(source)) for word in shlex.split(command.arguments)]
-    seconds = bench.run([*launcher, str(bench.rankfold), *arguments], scratch)
-    return Sample(seconds, 1024 * max(int(line) for line in peaks.read_text().split()))
+    sample = bench.run([*launcher, str(bench.rankfold), *arguments], scratch)
+    return replace(sample, peak_bytes=1024 * max(map(int, peaks.read_text().split())))
 
 
 def time_shell(bench: Bench, command: Shell, source: Path, scratch: Path) -> Sample:
     # TAU's tools read and write the current directory; links keep their output out of the input.
     for entry in source.iterdir():
         (scratch / entry.name).symlink_to(entry)
-    return Sample(bench.run(["sh", "-e", "-c", command.script], scratch))
+    return bench.run(["sh", "-e", "-c", command.script], scratch)
 
 
 def warm_free_memory() -> None:
@@ -90,9 +74,12 @@ def measure(bench: Bench, case: Case, source: Path, repeat: int, peers_only: boo
     bench.run(bare_read, bench.work)  # fills the page cache
     for turn in range(1, repeat + 1):
         note(f"{case.name}: round {turn} of {repeat}")
-        result.read_seconds = min(result.read_seconds, bench.run(bare_read, bench.work))
+        result.read.append(bench.run(bare_read, bench.work))
         if not peers_only:
-            result.add_rankfold(time_command(bench, case.command, source))
+            result.rankfold.append(time_command(bench, case.command, source))
+        if not peers_only and case.with_waits:
+            result.with_waits.append(time_command(bench, case.with_waits, source))
         for peer in peers:
-            result.add_peer(peer, time_command(bench, peer.command, source))
+            sample = time_command(bench, peer.command, source)
+            result.peers.setdefault(peer.name, []).append(sample)
     return result

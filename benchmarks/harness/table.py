@@ -1,17 +1,21 @@
 """Results as a Markdown table, with a row for each peer of each case."""
 
+from statistics import median
+
+from harness.bench import Sample
 from harness.case import Peer
 from harness.measure import Result
+from harness.rounds import ratio_by_round
 
 HEADINGS = [
     "case",
-    "rankfold",
+    "wall time",
+    "CPU time",
     "peer",
     "peer's time",
-    "speed-up",
+    "ratio",
     "target",
     "bare read",
-    "rankfold / read",
     "peak memory",
     "limit",
 ]
@@ -19,56 +23,69 @@ ABSENT = "-"
 MEGABYTE = 1e6
 
 
-def format_seconds(seconds: float) -> str:
+def wall_times(samples: list[Sample]) -> list[float]:
+    return [sample.seconds for sample in samples]
+
+
+def cpu_times(samples: list[Sample]) -> list[float]:
+    return [sample.cpu_seconds for sample in samples]
+
+
+def format_median(times: list[float]) -> str:
+    if not times:
+        return ABSENT
+    seconds = median(times)
     return f"{seconds:.3f} s" if seconds < 1 else f"{seconds:.2f} s"
 
 
-def with_verdict(target: str, met: bool | None) -> str:
-    if met is None:
-        return target
-    return f"{target}, {'met' if met else 'MISSED'}"
+def with_verdict(target: str, met: bool, judge: bool) -> str:
+    return f"{target}, {'met' if met else 'MISSED'}" if judge else target
 
 
-def peer_cells(result: Result, peer: Peer, judge: bool) -> list[str]:
-    seconds = result.peer_seconds.get(peer.name)
-    speedup = None
-    if seconds is not None and result.rankfold is not None:
-        speedup = seconds / result.rankfold.seconds
+def ratio_cells(own: list[Sample], peer: Peer, theirs: list[Sample], judge: bool) -> list[str]:
+    if not own or not theirs:
+        return [ABSENT, ABSENT]
+    if peer.cpu_cost is not None:
+        cost = ratio_by_round(cpu_times(own), cpu_times(theirs))
+        target = with_verdict(f"at most {peer.cpu_cost:g}x", cost.median <= peer.cpu_cost, judge)
+        return [f"{cost.describe('.1f')} its CPU time", target]
+    speedup = ratio_by_round(wall_times(theirs), wall_times(own))
     target = ABSENT
     if peer.speedup is not None:
-        met = speedup >= peer.speedup if judge and speedup is not None else None
-        target = with_verdict(f"{peer.speedup:g}x", met)
-    return [
-        peer.name,
-        "skipped" if seconds is None else format_seconds(seconds),
-        ABSENT if speedup is None else f"{speedup:.2f}x",
-        target,
-    ]
+        target = with_verdict(f"{peer.speedup:g}x", speedup.median >= peer.speedup, judge)
+    return [f"{speedup.describe('.1f')} as fast", target]
 
 
-def read_cells(result: Result) -> list[str]:
-    ratio = ABSENT
-    if result.rankfold is not None:
-        ratio = f"{result.rankfold.seconds / result.read_seconds:.1f}x"
-    return [format_seconds(result.read_seconds), ratio]
+def memory_cells(own: list[Sample], limit_mb: int | None, judge: bool) -> list[str]:
+    if not own:
+        return [ABSENT, ABSENT]
+    peak = max(sample.peak_bytes for sample in own) / MEGABYTE
+    limit = ABSENT if limit_mb is None else with_verdict(f"{limit_mb} MB", peak < limit_mb, judge)
+    return [f"{peak:.0f} MB", limit]
 
 
-def memory_cells(result: Result, judge: bool) -> list[str]:
-    peak = None if result.rankfold is None else result.rankfold.peak_bytes / MEGABYTE
-    limit = ABSENT
-    if result.case.memory_mb is not None:
-        met = peak < result.case.memory_mb if judge and peak is not None else None
-        limit = with_verdict(f"{result.case.memory_mb} MB", met)
-    return [ABSENT if peak is None else f"{peak:.0f} MB", limit]
+def command_rows(result: Result, name: str, own: list[Sample], judge: bool) -> list[list[str]]:
+    peers = []
+    for peer in result.case.peers:
+        theirs = result.peers.get(peer.name, [])
+        time = format_median(wall_times(theirs)) if theirs else "skipped"
+        peers.append([peer.name, time, *ratio_cells(own, peer, theirs, judge)])
+    times = [format_median(wall_times(own)), format_median(cpu_times(own))]
+    read = format_median(wall_times(result.read))
+    memory = memory_cells(own, result.case.memory_mb, judge)
+    return [[name, *times, *cells, read, *memory] for cells in peers or [[ABSENT] * 4]]
 
 
 def case_rows(result: Result, judge: bool) -> list[list[str]]:
-    seconds = ABSENT if result.rankfold is None else format_seconds(result.rankfold.seconds)
-    peers = [peer_cells(result, peer, judge) for peer in result.case.peers] or [[ABSENT] * 4]
-    return [
-        [result.case.name, seconds, *cells, *read_cells(result), *memory_cells(result, judge)]
-        for cells in peers
-    ]
+    name = result.case.name
+    if not result.with_waits:
+        return command_rows(result, name, result.rankfold, judge)
+    rows = command_rows(result, f"{name}, --no-waits", result.rankfold, judge)
+    for row in command_rows(result, f"{name}, by default", result.with_waits, False):
+        # The targets are set for the work that the peers also do.
+        row[HEADINGS.index("target")] = row[HEADINGS.index("limit")] = ABSENT
+        rows.append(row)
+    return rows
 
 
 def format_table(results: list[Result], judge: bool) -> str:

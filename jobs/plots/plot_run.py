@@ -13,7 +13,8 @@ REGIONS_SHOWN = 12
 LAYERS_SHOWN = 7
 
 # These rows of /waits are parts of others, or no waiting at all.
-NOT_IDLE = ["critical_path", "mpi_latesender_wo", "mpi_barrier_completion", "mpi_nxn_completion"]
+NOT_IDLE = ("critical_path|gpu_.*|omp_(fork|management|idle_threads)|"
+            "mpi_(latesender_wo|rma_late_complete|wait_guessed|.*_completion|unexamined_.*)")
 
 
 def heaviest_regions(path: Path, metric: str | None) -> pd.DataFrame:
@@ -80,7 +81,7 @@ def draw_activity(path: Path) -> Figure:
 def waiting_by_rank(path: Path) -> pd.DataFrame:
     """Seconds, with a row for each rank and a column for each kind of wait."""
     waits = load_table(path, "waits").join(load_table(path, "locations")["rank"], on="location")
-    idle = waits[~waits.kind.isin(NOT_IDLE)]
+    idle = waits[~waits.kind.str.fullmatch(NOT_IDLE)]
     return idle.pivot_table("seconds", "rank", "kind", aggfunc="sum", fill_value=0)
 
 

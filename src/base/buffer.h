@@ -1,4 +1,7 @@
-/* Growing bytes: for building text, and for packing messages between rankfold's own processes. */
+/*
+ * A growing array of bytes, for building text and for packing messages between rankfold's own
+ * processes.
+ */
 #ifndef RF_BASE_BUFFER_H
 #define RF_BASE_BUFFER_H
 
@@ -37,11 +40,11 @@ void rf_buffer_append_text(rf_buffer *buffer, const char *text);
 void rf_buffer_print(rf_buffer *buffer, const char *format, ...) RF_PRINTF(2, 3);
 void rf_buffer_vprint(rf_buffer *buffer, const char *format, va_list arguments) RF_PRINTF(2, 0);
 
-/* The content as a string, valid until the buffer changes. */
+/* Returns the content as a string, which is valid until the buffer changes. */
 const char *rf_buffer_text(rf_buffer *buffer);
 rf_span rf_buffer_span(const rf_buffer *buffer);
 
-/* The content as a string that the caller frees. Leaves the buffer all zeros. */
+/* Returns the content as a string that the caller frees, and leaves the buffer empty. */
 char *rf_buffer_take_text(rf_buffer *buffer);
 
 void rf_pack_integer(rf_buffer *buffer, int64_t value);
@@ -50,13 +53,16 @@ void rf_pack_real(rf_buffer *buffer, double value);
 void rf_pack_text(rf_buffer *buffer, const char *text);
 void rf_pack_span(rf_buffer *buffer, rf_span span);
 
-/* These take from the front of what was packed. They trust it: never use them on a file. */
+/*
+ * These take a value off the front of packed bytes. They do not check the bytes, so never use them
+ * on a file's content.
+ */
 void rf_unpack(rf_span *packed, void *data, size_t bytes);
 int64_t rf_unpack_integer(rf_span *packed);
 size_t rf_unpack_size(rf_span *packed);
 double rf_unpack_real(rf_span *packed);
 
-/* These two point into the packed bytes. */
+/* The results of these two point into the packed bytes. */
 const char *rf_unpack_text(rf_span *packed);
 rf_span rf_unpack_span(rf_span *packed);
 

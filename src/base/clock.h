@@ -1,4 +1,4 @@
-/* For measuring how long something takes. */
+/* A monotonic clock, for measuring how long something takes. */
 #ifndef RF_BASE_CLOCK_H
 #define RF_BASE_CLOCK_H
 

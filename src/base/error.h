@@ -6,7 +6,7 @@
 
 #define RF_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
 
-/* Also the program's exit statuses. */
+/* These values are also the program's exit statuses. */
 typedef enum {
     RF_OK = 0,
     RF_FAILED = 1,
@@ -30,7 +30,10 @@ static inline bool rf_false(void)
     return false;
 }
 
-/* Each is false, so that a function can `return rf_fail(...)`. Macros let analysers see that. */
+/*
+ * Each of these sets the error and evaluates to false, so that a function can `return
+ * rf_fail(...)`. They are macros so that static analysers see the false.
+ */
 #define rf_fail(error, ...) (rf_error_set(error, RF_FAILED, __VA_ARGS__), rf_false())
 #define rf_fail_usage(error, ...) (rf_error_set(error, RF_WRONG_USAGE, __VA_ARGS__), rf_false())
 #define rf_fail_system(error, path, action) (rf_error_set_system(error, path, action), rf_false())

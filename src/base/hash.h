@@ -1,4 +1,4 @@
-/* XXH3, whose values are fixed for ever and so may be stored. */
+/* The XXH3 hash. Its values never change between versions, so they may be stored. */
 #ifndef RF_BASE_HASH_H
 #define RF_BASE_HASH_H
 

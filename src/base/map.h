@@ -1,11 +1,14 @@
-/* A hash table from 64-bit keys to 32-bit ids. Lookups are inline: replay does one a call. */
+/*
+ * A hash table from 64-bit keys to 32-bit ids. Lookups are inline because replay does one for every
+ * call.
+ */
 #ifndef RF_BASE_MAP_H
 #define RF_BASE_MAP_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* The id of nothing. It cannot be stored. */
+/* The id that stands for "none". It cannot be stored in a map. */
 #define RF_NONE UINT32_MAX
 
 typedef struct {
@@ -56,7 +59,7 @@ static inline uint32_t rf_map_get(const rf_map *map, uint64_t key)
     return map->slots ? rf_map_probe(map, key)->id : RF_NONE;
 }
 
-/* The id of `key`, where keys are numbered from 0 as they first come. */
+/* Returns the id of `key`. A new key gets the next number, counting from 0. */
 static inline uint32_t rf_map_number(rf_map *map, uint64_t key)
 {
     uint32_t id = rf_map_get(map, key);

@@ -4,14 +4,39 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-enum { PAGE_BYTES = 4096, LEAST_FOR_HUGE_PAGES = 4 << 20 };
+enum { PAGE_BYTES = 4096, MIN_FOR_HUGE_PAGES = 4 << 20, HEAP_STEP = 8 << 20 };
 
 static void (*out_of_memory_handler)(size_t bytes);
 
 void rf_on_out_of_memory(void (*handler)(size_t bytes))
 {
     out_of_memory_handler = handler;
+}
+
+/* Where the advice for the heap ends. It is NULL unless the program has asked for that advice. */
+static char *advised_heap_end;
+
+void rf_use_huge_pages_for_heap(void)
+{
+    mallopt(M_TOP_PAD, HEAP_STEP);
+    /* Setting one of these stops malloc() from adjusting the others, whose defaults are tiny. */
+    mallopt(M_MMAP_THRESHOLD, MIN_FOR_HUGE_PAGES);
+    mallopt(M_TRIM_THRESHOLD, 4 * HEAP_STEP);
+    advised_heap_end = sbrk(0);
+}
+
+static void advise_heap(void)
+{
+    char *end = advised_heap_end ? sbrk(0) : NULL;
+
+    if (end != advised_heap_end) {
+        if (end > advised_heap_end) {
+            madvise(advised_heap_end, (size_t)(end - advised_heap_end), MADV_HUGEPAGE);
+        }
+        advised_heap_end = end;
+    }
 }
 
 static void *require(void *memory, size_t bytes)
@@ -42,9 +67,10 @@ static void *advise(void *memory, size_t bytes)
 {
     size_t before = (uintptr_t)memory % PAGE_BYTES;
 
-    if (bytes >= LEAST_FOR_HUGE_PAGES) {
+    if (bytes >= MIN_FOR_HUGE_PAGES) {
         madvise((char *)memory - before, before + malloc_usable_size(memory), MADV_HUGEPAGE);
     }
+    advise_heap();
     return memory;
 }
 

@@ -6,9 +6,9 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MOST_DIGITS = 19, LONGEST_NUMBER = 512 };
+enum { MAX_DIGITS = 19, LONGEST_NUMBER = 512 };
 
-static const double powers_of_ten[MOST_DIGITS + 1] = {
+static const double powers_of_ten[MAX_DIGITS + 1] = {
     1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
     1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
 };
@@ -35,7 +35,7 @@ static const char *scan_digits(const char *at, uint64_t *digits)
     return at;
 }
 
-const char *rf_scan_real(const char *start, double *value)
+const char *rf_number_scan_real(const char *start, double *value)
 {
     const char *first = start + (*start == '-' || *start == '+');
     uint64_t digits = 0;
@@ -54,7 +54,7 @@ const char *rf_scan_real(const char *start, double *value)
         return NULL;
     }
     /* Both operands are exact, so the one division rounds as strtod() does. */
-    if (count <= MOST_DIGITS && digits <= UINT64_C(1) << 53 && *end != 'e' && *end != 'E') {
+    if (count <= MAX_DIGITS && digits <= UINT64_C(1) << 53 && *end != 'e' && *end != 'E') {
         double magnitude = (double)(int64_t)digits;
 
         if (decimals > 0) {
@@ -68,7 +68,7 @@ const char *rf_scan_real(const char *start, double *value)
     return isfinite(*value) ? stop : NULL;
 }
 
-bool rf_parse_real(rf_span text, double *value)
+bool rf_number_parse_real(rf_span text, double *value)
 {
     char copy[LONGEST_NUMBER + 1];
 
@@ -77,10 +77,10 @@ bool rf_parse_real(rf_span text, double *value)
     }
     memcpy(copy, text.start, text.length);
     copy[text.length] = '\0';
-    return rf_scan_real(copy, value) == copy + text.length;
+    return rf_number_scan_real(copy, value) == copy + text.length;
 }
 
-bool rf_parse_integer(rf_span text, int64_t *value)
+bool rf_number_parse_integer(rf_span text, int64_t *value)
 {
     int sign = rf_span_skip(&text, "-") ? -1 : 1;
     int64_t result = 0;
@@ -95,11 +95,11 @@ bool rf_parse_integer(rf_span text, int64_t *value)
     return text.length > 0;
 }
 
-bool rf_parse_index(rf_span text, int32_t *value)
+bool rf_number_parse_index(rf_span text, int32_t *value)
 {
     int64_t wide;
 
-    if (!rf_parse_integer(text, &wide) || text.start[0] == '-' || wide > INT32_MAX) {
+    if (!rf_number_parse_integer(text, &wide) || text.start[0] == '-' || wide > INT32_MAX) {
         return false;
     }
     *value = (int32_t)wide;
@@ -108,7 +108,7 @@ bool rf_parse_index(rf_span text, int32_t *value)
 
 static void print_digits(rf_buffer *out, uint64_t value)
 {
-    char text[MOST_DIGITS + 1];
+    char text[MAX_DIGITS + 1];
     size_t start = sizeof text;
 
     do {
@@ -118,7 +118,7 @@ static void print_digits(rf_buffer *out, uint64_t value)
     rf_buffer_append(out, text + start, sizeof text - start);
 }
 
-void rf_print_real(rf_buffer *out, double value)
+void rf_number_print_real(rf_buffer *out, double value)
 {
     /* The same text as below, many times faster. */
     if (!signbit(value) && value < 1e15 && value == (double)(int64_t)value) {

@@ -10,16 +10,19 @@
  * Reads the number at `start`, giving the same bits as strtod(), and returns its end, or NULL.
  * A byte that cannot continue a number must follow it, such as the NUL that ends a loaded file.
  */
-const char *rf_scan_real(const char *start, double *value);
+const char *rf_number_scan_real(const char *start, double *value);
 
-/* The same, three times as fast for the usual number: up to seven digits, and then a blank. */
-static inline const char *rf_scan_usual_real(rf_span text, double *value)
+/*
+ * Like rf_number_scan_real(), but three times as fast for the usual case of up to seven digits and
+ * then a blank.
+ */
+static inline const char *rf_number_scan_usual_real(rf_span text, double *value)
 {
     const uint64_t each_byte = UINT64_C(0x0101010101010101);
     uint64_t word;
 
     if (text.length < sizeof word) {
-        return rf_scan_real(text.start, value);
+        return rf_number_scan_real(text.start, value);
     }
     memcpy(&word, text.start, sizeof word);
     word = le64toh(word) ^ each_byte * '0';
@@ -27,7 +30,7 @@ static inline const char *rf_scan_usual_real(rf_span text, double *value)
     unsigned digits = others ? (unsigned)__builtin_ctzll(others) / 8 : 0;
 
     if (digits == 0 || text.start[digits] != ' ') {
-        return rf_scan_real(text.start, value);
+        return rf_number_scan_real(text.start, value);
     }
     /* Leading zeros fill the word. Then neighbours are joined: into pairs, fours, and all eight. */
     word <<= 64 - 8 * digits;
@@ -38,13 +41,13 @@ static inline const char *rf_scan_usual_real(rf_span text, double *value)
 }
 
 /* True if the whole of `text` is one number. */
-bool rf_parse_real(rf_span text, double *value);
-bool rf_parse_integer(rf_span text, int64_t *value);
+bool rf_number_parse_real(rf_span text, double *value);
+bool rf_number_parse_integer(rf_span text, int64_t *value);
 
-/* An integer from 0 to INT32_MAX with no sign, such as a rank in a file name. */
-bool rf_parse_index(rf_span text, int32_t *value);
+/* Parses an unsigned integer up to INT32_MAX, such as a rank in a file name. */
+bool rf_number_parse_index(rf_span text, int32_t *value);
 
 /* Appends a short text that reads back as exactly `value`. */
-void rf_print_real(rf_buffer *out, double value);
+void rf_number_print_real(rf_buffer *out, double value);
 
 #endif

@@ -28,8 +28,8 @@ static bool parse_range(rf_span text, rf_range *range)
 
     rf_span_next_field(&text, "-", &first);
     rf_span last = text.start ? text : first;
-    return rf_parse_index(rf_span_trim(first), &range->first) &&
-           rf_parse_index(rf_span_trim(last), &range->last) && range->first <= range->last;
+    return rf_number_parse_index(rf_span_trim(first), &range->first) &&
+           rf_number_parse_index(rf_span_trim(last), &range->last) && range->first <= range->last;
 }
 
 static int compare_ranges(const void *a, const void *b)

@@ -9,7 +9,7 @@ typedef struct {
     int32_t last;
 } rf_range;
 
-/* Rising and disjoint. All zeros is the empty set. */
+/* Ascending and disjoint. All zeros is the empty set. */
 typedef struct {
     rf_range *items;
     size_t count;
@@ -27,7 +27,7 @@ bool rf_ranges_parse(rf_ranges *ranges, const char *text, rf_error *error);
 bool rf_ranges_contain(const rf_ranges *ranges, int32_t number);
 size_t rf_ranges_size(const rf_ranges *ranges);
 
-/* Ends in ",..." if there are more than `most` ranges. */
+/* Appends the set as text, which ends in ",..." if there are more than `most` ranges. */
 void rf_ranges_print(const rf_ranges *ranges, size_t most, rf_buffer *out);
 
 #endif

@@ -7,10 +7,10 @@
 #include <string.h>
 
 /* A fair input needs about 2 log n rounds; one made to defeat the pivots gets sorted. */
-enum { MOST_SELECTION_ROUNDS = 96 };
+enum { MAX_SELECTION_ROUNDS = 96 };
 
 /* Fewer keys are not worth counting their bytes. */
-enum { LEAST_FOR_RADIX_SORT = 128 };
+enum { MIN_FOR_RADIX_SORT = 128 };
 
 typedef struct {
     int (*compare)(const void *context, uint32_t a, uint32_t b);
@@ -91,9 +91,9 @@ static void copy_by_byte(const numbered_key *from, size_t count, unsigned shift,
     }
 }
 
-uint32_t *rf_sort_order_rising(const uint64_t *keys, size_t count)
+uint32_t *rf_sort_order_ascending(const uint64_t *keys, size_t count)
 {
-    if (count < LEAST_FOR_RADIX_SORT) {
+    if (count < MIN_FOR_RADIX_SORT) {
         return rf_sort_order(count, compare_keys, keys);
     }
     numbered_key *sorted = rf_allocate(count, sizeof *sorted);
@@ -125,7 +125,7 @@ uint32_t *rf_sort_order_rising(const uint64_t *keys, size_t count)
 void rf_sort_by_key(void *items, size_t count, size_t size, uint64_t (*key_of)(const void *),
                     int (*compare)(const void *, const void *))
 {
-    if (count < LEAST_FOR_RADIX_SORT) {
+    if (count < MIN_FOR_RADIX_SORT) {
         rf_sort(items, count, size, compare);
         return;
     }
@@ -138,7 +138,7 @@ void rf_sort_by_key(void *items, size_t count, size_t size, uint64_t (*key_of)(c
     for (size_t i = 0; i < count; i++) {
         keys[i] = key_of(unsorted + i * size);
     }
-    uint32_t *order = rf_sort_order_rising(keys, count);
+    uint32_t *order = rf_sort_order_ascending(keys, count);
 
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (; end < count && keys[order[end]] == keys[order[first]]; end++) {
@@ -151,7 +151,7 @@ void rf_sort_by_key(void *items, size_t count, size_t size, uint64_t (*key_of)(c
     free(order);
 }
 
-uint64_t rf_falling_key(double value)
+uint64_t rf_sort_descending_key(double value)
 {
     double magnitude = fabs(value);
     uint64_t bits;
@@ -163,14 +163,14 @@ uint64_t rf_falling_key(double value)
     return value < 0 ? INT64_MAX + bits : INT64_MAX - bits;
 }
 
-uint32_t *rf_sort_order_falling(const double *keys, size_t count)
+uint32_t *rf_sort_order_descending(const double *keys, size_t count)
 {
     uint64_t *integers = rf_allocate_zeroed(count, sizeof *integers);
 
     for (size_t i = 0; i < count; i++) {
-        integers[i] = rf_falling_key(keys[i]);
+        integers[i] = rf_sort_descending_key(keys[i]);
     }
-    uint32_t *order = rf_sort_order_rising(integers, count);
+    uint32_t *order = rf_sort_order_ascending(integers, count);
 
     free(integers);
     return order;
@@ -182,10 +182,10 @@ uint32_t *rf_sort_order_highest(const double *keys, size_t count, size_t most)
     uint32_t *order = rf_allocate(most + 1, sizeof *order);
 
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t key = rf_falling_key(keys[i]);
+        uint64_t key = rf_sort_descending_key(keys[i]);
         size_t place = RF_MIN(i, most);
 
-        for (; place > 0 && key < rf_falling_key(keys[order[place - 1]]); place--) {
+        for (; place > 0 && key < rf_sort_descending_key(keys[order[place - 1]]); place--) {
             order[place] = order[place - 1];
         }
         order[place] = i;
@@ -224,7 +224,7 @@ static size_t partition(double *values, size_t count, double limit)
 void rf_select(double *values, size_t count, size_t k)
 {
     for (int round = 0; count > 1; round++) {
-        if (round == MOST_SELECTION_ROUNDS) {
+        if (round == MAX_SELECTION_ROUNDS) {
             rf_sort(values, count, sizeof *values, compare_reals);
             return;
         }

@@ -10,15 +10,23 @@
 /* qsort(), but `items` may be NULL when there are none. */
 void rf_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
-/* The numbers 0 to count - 1 in the order of `compare`, ties rising. The caller frees them. */
+/*
+ * Returns the numbers 0 to count - 1, sorted by `compare`, with ties in ascending order. The caller
+ * frees them.
+ */
 uint32_t *rf_sort_order(size_t count, int (*compare)(const void *context, uint32_t a, uint32_t b),
                         const void *context);
 
-/* The same by keys, which is several times faster. NaN comes last. */
-uint32_t *rf_sort_order_rising(const uint64_t *keys, size_t count);
-uint32_t *rf_sort_order_falling(const double *keys, size_t count);
+/*
+ * These return such an order from an array of keys, which is several times faster. NaN comes last.
+ */
+uint32_t *rf_sort_order_ascending(const uint64_t *keys, size_t count);
+uint32_t *rf_sort_order_descending(const double *keys, size_t count);
 
-/* Only the first `most` of the falling order, in one pass. For a small `most`. */
+/*
+ * Returns only the first `most` items of the descending order, found in one pass. Use it for a
+ * small `most`.
+ */
 uint32_t *rf_sort_order_highest(const double *keys, size_t count, size_t most);
 
 /*
@@ -28,8 +36,8 @@ uint32_t *rf_sort_order_highest(const double *keys, size_t count, size_t most);
 void rf_sort_by_key(void *items, size_t count, size_t size, uint64_t (*key_of)(const void *),
                     int (*compare)(const void *, const void *));
 
-/* A key that rises as `value` falls. That of NaN is the highest. */
-uint64_t rf_falling_key(double value);
+/* Returns a key that sorts values in descending order, with NaN last. */
+uint64_t rf_sort_descending_key(double value);
 
 /* Moves the k-th smallest value to place k, smaller ones before it and larger ones after it. */
 void rf_select(double *values, size_t count, size_t k);

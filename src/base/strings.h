@@ -16,18 +16,18 @@ typedef struct {
 
 void rf_strings_release(rf_strings *strings);
 
-/* These two take any bytes as they are. */
+/* These two use the bytes exactly as given. */
 uint32_t rf_strings_add(rf_strings *strings, rf_span text);
 uint32_t rf_strings_find(const rf_strings *strings, rf_span text); /* RF_NONE if absent */
 
-/* For names from files: trims outer blanks and repairs what is not UTF-8. */
+/* Adds a name that comes from a file. It trims outer blanks and repairs what is not UTF-8. */
 uint32_t rf_strings_add_name(rf_strings *strings, rf_span name);
 
-/* The pool's own copy of a name, as rf_strings_add_name() stores it. */
+/* These add a name as rf_strings_add_name() does, and return the pool's own copy. */
 const char *rf_strings_keep(rf_strings *strings, rf_span name);
 const char *rf_strings_keep_text(rf_strings *strings, const char *name);
 
-/* A copy that gets no id, for text that nobody will look up. */
+/* Stores a copy that gets no id, for text that will never be looked up. */
 rf_span rf_strings_store(rf_strings *strings, rf_span text);
 
 #endif

@@ -36,7 +36,7 @@ static const char *skip_sequence(const char *at, const char *end)
     return at + (at < end && *at == SHIFT_IN);
 }
 
-size_t rf_drop_escapes(char *text, size_t length)
+size_t rf_terminal_drop_escapes(char *text, size_t length)
 {
     const char *end = text + length;
     char *kept_end = memchr(text, RF_ESCAPE, length);

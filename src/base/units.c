@@ -11,7 +11,7 @@ typedef struct {
     double size;
 } unit;
 
-bool rf_parse_seconds(rf_span text, double *seconds)
+bool rf_units_parse_seconds(rf_span text, double *seconds)
 {
     /* Dividing by these, not multiplying by their inverses, keeps "2.5us" nearest to 2.5e-6. */
     static const unit per_second[] = {
@@ -21,13 +21,13 @@ bool rf_parse_seconds(rf_span text, double *seconds)
     double amount;
 
     text = rf_span_trim(text);
-    if (rf_parse_real(text, &amount)) {
+    if (rf_number_parse_real(text, &amount)) {
         *seconds = 0;
         return amount == 0;
     }
     for (size_t i = 0; i < RF_COUNT_OF(per_second); i++) {
         if (rf_span_drop_suffix(&text, per_second[i].name)) {
-            if (!rf_parse_real(rf_span_trim(text), &amount) || amount < 0) {
+            if (!rf_number_parse_real(rf_span_trim(text), &amount) || amount < 0) {
                 return false;
             }
             *seconds = amount / per_second[i].size;
@@ -37,18 +37,18 @@ bool rf_parse_seconds(rf_span text, double *seconds)
     return false;
 }
 
-bool rf_parse_percentage(rf_span text, double *percent)
+bool rf_units_parse_percentage(rf_span text, double *percent)
 {
     rf_span_drop_suffix(&text, "%");
-    return rf_parse_real(text, percent) && *percent >= 0;
+    return rf_number_parse_real(text, percent) && *percent >= 0;
 }
 
-double rf_percent(double part, double whole)
+double rf_units_percent(double part, double whole)
 {
     return whole != 0 ? 100 * part / whole : NAN;
 }
 
-/* Three significant digits, in the first of the falling units that the value reaches. */
+/* Three significant digits, in the first of the descending units that the value reaches. */
 static rf_label label_in_units(double value, const unit *units, size_t count)
 {
     const unit *chosen = units;
@@ -68,14 +68,14 @@ static rf_label label_in_units(double value, const unit *units, size_t count)
     return label;
 }
 
-rf_label rf_label_seconds(double seconds)
+rf_label rf_units_label_seconds(double seconds)
 {
     static const unit units[] = {{"s", 1}, {"ms", 1e-3}, {"us", 1e-6}, {"ns", 1e-9}};
 
     return seconds == 0 ? (rf_label){"0 s"} : label_in_units(seconds, units, RF_COUNT_OF(units));
 }
 
-rf_label rf_label_bytes(double bytes)
+rf_label rf_units_label_bytes(double bytes)
 {
     static const unit units[] = {{"TB", 1e12}, {"GB", 1e9}, {"MB", 1e6}, {"kB", 1e3}};
     rf_label label;
@@ -87,7 +87,7 @@ rf_label rf_label_bytes(double bytes)
     return label_in_units(bytes, units, RF_COUNT_OF(units));
 }
 
-rf_label rf_label_count(double count)
+rf_label rf_units_label_count(double count)
 {
     rf_label label;
     char digits[24];

@@ -1,86 +1,134 @@
 #include "base/utf8.h"
 
+#include "base/memory.h"
+
+#include <limits.h>
+#include <uniconv.h>
+#include <unistr.h>
+
+#define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
+
 static bool is_continuation(unsigned char byte)
 {
     return (byte & 0xC0) == 0x80;
 }
 
-/* The length of the well-formed sequence at `offset`, or 0. */
-static size_t sequence_length(rf_span text, size_t offset)
+/* Whole files pass through here, so it goes by blocks that the compiler can vectorise. */
+static const char *skip_ascii(const char *at, const char *end)
 {
-    static const uint32_t least_for_length[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text.start + offset;
+    enum { BLOCK_BYTES = 128 };
 
-    if (bytes[0] < 0x80) {
-        return bytes[0] != 0;
-    }
-    size_t length = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
-    if (bytes[0] < 0xC2 || bytes[0] > 0xF4 || length > text.length - offset) {
-        return 0;
-    }
-    uint32_t code = bytes[0] & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if (!is_continuation(bytes[i])) {
-            return 0;
+    for (; end - at >= BLOCK_BYTES; at += BLOCK_BYTES) {
+        unsigned char bits = 0;
+
+        for (size_t i = 0; i < BLOCK_BYTES; i++) {
+            bits |= (unsigned char)at[i];
         }
-        code = code << 6 | (bytes[i] & 0x3FU);
-    }
-    bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code < least_for_length[length] || code > 0x10FFFF || is_surrogate ? 0 : length;
-}
-
-/* The length of the longest well-formed start. */
-static size_t valid_length(rf_span text)
-{
-    size_t offset = 0;
-
-    while (offset < text.length) {
-        size_t length = (signed char)text.start[offset] > 0 ? 1 : sequence_length(text, offset);
-
-        if (length == 0) {
+        if (bits >= 0x80) {
             break;
         }
-        offset += length;
     }
-    return offset;
+    while (at < end && (unsigned char)*at < 0x80) {
+        at++;
+    }
+    return at;
+}
+
+/* Takes the next run of bytes that are not ASCII off `rest`, and the ASCII before it. */
+static rf_span take_non_ascii(rf_span *rest)
+{
+    const char *end = rf_span_end(*rest);
+    const char *start = skip_ascii(rest->start, end);
+    const char *stop = start;
+
+    while (stop < end && (unsigned char)*stop >= 0x80) {
+        stop++;
+    }
+    *rest = rf_span_between(stop, end);
+    return rf_span_between(start, stop);
+}
+
+bool rf_utf8_needs_decoding(rf_span text)
+{
+    while (text.length > 0) {
+        rf_span run = take_non_ascii(&text);
+
+        if (run.length > 0 && u8_check((const uint8_t *)run.start, run.length)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void append_decoded_run(rf_buffer *out, rf_span run)
+{
+    /* Without a byte behind it, a last Latin-1 letter is dropped as the start of a character. */
+    char *closed = rf_text_format("%.*s.", (int)RF_MIN(run.length, INT_MAX - 1), run.start);
+    size_t length = 0;
+    uint8_t *decoded = u8_conv_from_encoding("autodetect_utf8", iconveh_question_mark, closed,
+                                             strlen(closed), NULL, NULL, &length);
+
+    /* glibc lets codes beyond Unicode's last one through. */
+    if (decoded && length > 0 && !u8_check(decoded, length)) {
+        rf_buffer_append(out, decoded, length - 1);
+    } else {
+        rf_buffer_append_text(out, REPLACEMENT_CHARACTER);
+    }
+    free(decoded);
+    free(closed);
+}
+
+/* Each run is decoded by itself, so that one stray byte does not spoil a file's other names. */
+void rf_utf8_append_decoded(rf_buffer *out, rf_span text)
+{
+    while (text.length > 0) {
+        const char *start = text.start;
+        rf_span run = take_non_ascii(&text);
+
+        rf_buffer_append(out, start, (size_t)(run.start - start));
+        if (run.length > 0) {
+            append_decoded_run(out, run);
+        }
+    }
 }
 
 bool rf_utf8_is_valid(rf_span text)
 {
-    return valid_length(text) == text.length;
+    return text.length == 0 ||
+           (!memchr(text.start, '\0', text.length) && !rf_utf8_needs_decoding(text));
 }
 
 void rf_utf8_append_repaired(rf_buffer *out, rf_span text)
 {
     while (text.length > 0) {
-        size_t length = valid_length(text);
-        unsigned char byte = (unsigned char)text.start[0];
+        rf_span part = {text.start, strnlen(text.start, text.length)};
+        bool ends_in_nul = part.length < text.length;
 
-        if (length > 0) {
-            rf_buffer_append(out, text.start, length);
-        } else if (byte == 0) {
-            rf_buffer_append_text(out, "\xEF\xBF\xBD");
+        if (rf_utf8_needs_decoding(part)) {
+            rf_utf8_append_decoded(out, part);
         } else {
-            rf_buffer_print(out, "%c%c", 0xC0 | byte >> 6, 0x80 | (byte & 0x3F));
+            rf_buffer_append(out, part.start, part.length);
         }
-        text = rf_span_between(text.start + (length > 0 ? length : 1), rf_span_end(text));
+        rf_buffer_append_text(out, ends_in_nul ? REPLACEMENT_CHARACTER : "");
+        text = rf_span_between(rf_span_end(part) + ends_in_nul, rf_span_end(text));
     }
 }
 
 void rf_utf8_append_printable(rf_buffer *out, rf_span text)
 {
     for (size_t offset = 0; offset < text.length;) {
-        size_t length = sequence_length(text, offset);
-        const unsigned char *bytes = (const unsigned char *)text.start + offset;
-        bool is_control = bytes[0] < 0x20 || bytes[0] == 0x7F ||
-                          (length == 2 && bytes[0] == 0xC2 && bytes[1] < 0xA0);
+        const uint8_t *bytes = (const uint8_t *)text.start + offset;
+        ucs4_t code;
+        int length = u8_mbtoucr(&code, bytes, text.length - offset);
 
-        if (length == 0 || is_control) {
-            rf_buffer_print(out, "\\x%02x", bytes[length == 2]);
+        if (length < 0) {
+            rf_buffer_print(out, "\\x%02x", bytes[0]);
+        } else if (code < 0x20 || (code >= 0x7F && code < 0xA0)) {
+            rf_buffer_print(out, "\\x%02x", code);
         } else {
-            rf_buffer_append(out, bytes, length);
+            rf_buffer_append(out, bytes, (size_t)length);
         }
-        offset += length > 0 ? length : 1;
+        offset += length > 0 ? (size_t)length : 1;
     }
 }
 

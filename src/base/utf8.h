@@ -1,13 +1,22 @@
-/* Names come as any bytes; HDF5, JSON and terminals want UTF-8. */
+/*
+ * Decodes and checks text. Names in input files may be any bytes, but HDF5, JSON and terminals need
+ * UTF-8.
+ */
 #ifndef RF_BASE_UTF8_H
 #define RF_BASE_UTF8_H
 
 #include "base/buffer.h"
 
-/* A NUL byte counts as invalid. */
-bool rf_utf8_is_valid(rf_span text);
+#define RF_UTF8_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-/* Appends `text`, reading each invalid byte as Latin-1, and NUL as U+FFFD. */
+/* The one place that turns bytes into text: what is not UTF-8 is read as Latin-1. NULs stay. */
+void rf_utf8_append_decoded(rf_buffer *out, rf_span text);
+
+/* Whether decoding would change the text. Asking is much quicker than decoding. */
+bool rf_utf8_needs_decoding(rf_span text);
+
+/* These two are for names. A NUL counts as invalid there, and is repaired to U+FFFD. */
+bool rf_utf8_is_valid(rf_span text);
 void rf_utf8_append_repaired(rf_buffer *out, rf_span text);
 
 /* Appends `text` with control characters made visible, so that it cannot drive a terminal. */

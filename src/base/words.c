@@ -36,7 +36,7 @@ void rf_words_add_all(rf_words *words, const char *const *more)
     }
 }
 
-void rf_quote_for_shell(const char *word, rf_buffer *out)
+void rf_words_quote_for_shell(const char *word, rf_buffer *out)
 {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:=@_";
@@ -54,4 +54,11 @@ void rf_quote_for_shell(const char *word, rf_buffer *out)
         }
     }
     rf_buffer_append_text(out, "'");
+}
+
+void rf_words_print_item_if(bool condition, const char *item, rf_buffer *list)
+{
+    if (condition) {
+        rf_buffer_print(list, "%s%s", list->length > 0 ? ", " : "", item);
+    }
 }

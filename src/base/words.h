@@ -19,7 +19,10 @@ void rf_words_take(rf_words *words, char *word);
 void rf_words_add(rf_words *words, const char *format, ...) RF_PRINTF(2, 3);
 void rf_words_add_all(rf_words *words, const char *const *more); /* which ends in NULL */
 
+/* If `condition` holds, appends `item` to a list that is separated by commas. */
+void rf_words_print_item_if(bool condition, const char *item, rf_buffer *list);
+
 /* Appends `word` so that a POSIX shell reads it as one word of plain text. */
-void rf_quote_for_shell(const char *word, rf_buffer *out);
+void rf_words_quote_for_shell(const char *word, rf_buffer *out);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "base/number.h"
 #include "cli/options.h"
-#include "formats/common/messy_text.h"
-#include "formats/perun/perun.h"
+#include "formats/common/rank_labels.h"
+#include "formats/counters/perun/perun.h"
 #include "report/bin_tables.h"
 #include "report/render.h"
 #include "report/views/view.h"
@@ -13,10 +13,12 @@
 
 static const rf_option cluster_options[] = {
     {"strategy", "NAME", "bin each region's amounts, by sort-order or sliding-window"},
-    {"width", "W", "the most members of a window (0.01)"},
-    {"width-measure", "MEASURE", "relative (the default) to the number of amounts, or absolute"},
-    {"height", "H", "how far a window reaches above its first amount (0.01)"},
-    {"height-measure", "MEASURE", "relative (the default) to that amount, or absolute"},
+    {"width", "W", "the most members of a window (0.01)", .is_rare = true},
+    {"width-measure", "MEASURE", "relative (the default) to the number of amounts, or absolute",
+     .is_rare = true},
+    {"height", "H", "how far a window reaches above its first amount (0.01)", .is_rare = true},
+    {"height-measure", "MEASURE", "relative (the default) to that amount, or absolute",
+     .is_rare = true},
     {"metric", "NAME", "the metric to bin, instead of the first"},
     {"inclusive", NULL, "bin inclusive amounts, instead of exclusive ones"},
     {"format", "STYLE", "text, csv, tsv or json"},
@@ -42,7 +44,7 @@ static bool parse_side(const rf_arguments *arguments, const char *name, const ch
         return rf_fail_usage(error, "--%s cannot be '%s'; give relative or absolute", measure_name,
                              measure);
     }
-    return !size || (rf_parse_real(rf_span_of(size), &side->size) && side->size >= 0) ||
+    return !size || (rf_number_parse_real(rf_span_of(size), &side->size) && side->size >= 0) ||
            rf_fail_usage(error, "--%s cannot be '%s'; give a number from 0", name, size);
 }
 
@@ -85,9 +87,9 @@ static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *err
     const char *style = rf_argument(arguments, "format");
 
     *parsed = (settings){0};
-    return rf_parse_input(arguments, &parsed->input, error) &&
-           rf_parse_analysis(arguments, &parsed->analysis, error) &&
-           (!style || rf_parse_style(style, &parsed->style, error)) &&
+    return rf_options_parse_input(arguments, &parsed->input, error) &&
+           rf_options_parse_analysis(arguments, &parsed->analysis, error) &&
+           (!style || rf_render_parse_style(style, &parsed->style, error)) &&
            parse_binning(arguments, parsed, error);
 }
 
@@ -102,15 +104,15 @@ static bool check(const rf_arguments *arguments, rf_error *error)
 static bool bin_resources(const char *path, rf_binning binning, rf_table *table, rf_error *error)
 {
     rf_perun_resources resources = {0};
-    rf_content content = {0};
-    bool ok = rf_load_unlabelled_text(&content, path, error) &&
+    rf_file_buffer content = {0};
+    bool ok = rf_rank_labels_load_unlabelled(&content, path, error) &&
               rf_perun_parse(content.bytes, &resources, error);
 
     if (ok) {
-        *table = rf_bin_resources(&resources, binning);
+        *table = rf_bin_tables_of_resources(&resources, binning);
     }
     rf_perun_release(&resources);
-    rf_content_release(&content);
+    rf_file_buffer_release(&content);
     return ok;
 }
 
@@ -118,7 +120,7 @@ static bool make_table(const rf_call *call, const settings *parsed, const rf_sou
                        const rf_summary *summary, rf_table *table, rf_error *error)
 {
     const rf_comm *comm = call->context.comm;
-    rf_view_request request = {comm, summary, .is_for_people = parsed->style == RF_STYLE_TEXT};
+    rf_view_request request = {comm, summary, .is_human_readable = parsed->style == RF_STYLE_TEXT};
 
     if (!parsed->bins_amounts) {
         return rf_view_make(rf_view_find("clusters", error), &request, table, error);
@@ -128,11 +130,13 @@ static bool make_table(const rf_call *call, const settings *parsed, const rf_sou
             comm, !call->out || bin_resources(files->items->path, parsed->binning, table, error),
             error);
     }
-    if (!rf_find_metric(summary, rf_argument(call->arguments, "metric"), &request.metric, error)) {
+    if (!rf_summary_find_metric(summary, rf_argument(call->arguments, "metric"), &request.metric,
+                                error)) {
         return false;
     }
-    *table = rf_bin_regions(comm, &summary->profile, request.metric,
-                            rf_argument(call->arguments, "inclusive") != NULL, parsed->binning);
+    *table = rf_bin_tables_of_regions(comm, &summary->profile, request.metric,
+                                      rf_argument(call->arguments, "inclusive") != NULL,
+                                      parsed->binning);
     return true;
 }
 
@@ -169,7 +173,7 @@ const rf_command rf_command_cluster = {
                 "rankfold cluster memory.perf --strategy sort-order --format csv\n",
     .option_groups =
         (const rf_option *const[]){cluster_options, rf_input_options, rf_analysis_options, NULL},
-    .least_operands = 1,
+    .min_operands = 1,
     .check = check,
     .run = run,
 };

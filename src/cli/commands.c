@@ -9,6 +9,7 @@ const rf_command *const rf_commands[] = {
     &rf_command_dump,
     &rf_command_diff,
     &rf_command_scaling,
+    &rf_command_predict,
     &rf_command_merge,
     &rf_command_convert,
     &rf_command_export,

@@ -2,7 +2,7 @@
 #ifndef RF_CLI_COMMANDS_H
 #define RF_CLI_COMMANDS_H
 
-#include "pipeline/command.h"
+#include "command/command.h"
 
 extern const rf_command rf_command_summarize;
 extern const rf_command rf_command_record;
@@ -12,6 +12,7 @@ extern const rf_command rf_command_info;
 extern const rf_command rf_command_dump;
 extern const rf_command rf_command_diff;
 extern const rf_command rf_command_scaling;
+extern const rf_command rf_command_predict;
 extern const rf_command rf_command_store;
 extern const rf_command rf_command_merge;
 extern const rf_command rf_command_cluster;

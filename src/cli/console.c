@@ -22,7 +22,7 @@ static void print_line(const char *label, const char *text)
     rf_buffer_release(&safe);
 }
 
-void rf_print_error(const char *message)
+void rf_console_print_error(const char *message)
 {
     print_line("error: ", message);
 }
@@ -92,7 +92,7 @@ void rf_console_start(rf_console *console, bool is_quiet)
         .is_terminal = isatty(STDERR_FILENO),
         .started = rf_clock_seconds(),
     };
-    if (!patience || !rf_parse_real(rf_span_of(patience), &console->patience)) {
+    if (!patience || !rf_number_parse_real(rf_span_of(patience), &console->patience)) {
         console->patience = getenv("SLURM_JOB_ID") ? 0 : DEFAULT_PATIENCE;
     }
 }

@@ -19,9 +19,9 @@ typedef struct {
 /* RANKFOLD_PROGRESS_AFTER sets the patience, in seconds. */
 void rf_console_start(rf_console *console, bool is_quiet);
 
-/* Takes away the bar. */
+/* Erases the progress bar. */
 void rf_console_finish(rf_console *console);
 
-void rf_print_error(const char *message);
+void rf_console_print_error(const char *message);
 
 #endif

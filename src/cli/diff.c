@@ -1,12 +1,13 @@
 #include "cli/commands.h"
 
-#include "analysis/compare.h"
+#include "analysis/compare/compare.h"
 #include "base/memory.h"
 #include "cli/series_options.h"
-#include "report/caveats.h"
-#include "report/comparison_text.h"
 #include "report/html/series_pages.h"
+#include "report/privacy.h"
 #include "report/svg/flame.h"
+#include "report/text/caveats.h"
+#include "report/text/comparison_text.h"
 #include "store/tags.h"
 
 #define SEPARATOR "vs"
@@ -25,7 +26,7 @@ typedef struct {
     rf_picture_settings picture;
     const char *view; /* NULL for the screen */
     double threshold;
-    double least_share;
+    double min_share;
     bool is_check;
 } settings;
 
@@ -34,19 +35,19 @@ static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *err
     *parsed = (settings){
         .view = rf_argument(arguments, "view"),
         .threshold = RF_DEFAULT_THRESHOLD,
-        .least_share = RF_DEFAULT_LEAST_SHARE,
+        .min_share = RF_DEFAULT_MIN_SHARE,
         .is_check = rf_argument(arguments, "check") != NULL,
     };
     if (parsed->view && strcmp(parsed->view, "flat") != 0 && strcmp(parsed->view, "tree") != 0) {
         return rf_fail_usage(error, "--view cannot be '%s'; choose from flat, tree", parsed->view);
     }
-    if (!rf_parse_series(arguments, &parsed->series, error) ||
-        !rf_parse_picture(arguments, &parsed->picture, error)) {
+    if (!rf_series_options_parse(arguments, &parsed->series, error) ||
+        !rf_series_options_parse_picture(arguments, &parsed->picture, error)) {
         return false;
     }
     parsed->series.request.allow_partial |= !parsed->is_check;
-    return rf_parse_share(arguments, "threshold", &parsed->threshold, error) &&
-           rf_parse_share(arguments, "min-share", &parsed->least_share, error);
+    return rf_series_options_parse_share(arguments, "threshold", &parsed->threshold, error) &&
+           rf_series_options_parse_share(arguments, "min-share", &parsed->min_share, error);
 }
 
 /* Lists the runs before, then those after, in `paths`. */
@@ -85,7 +86,7 @@ static bool is_pair_of_tags(const rf_arguments *arguments)
 {
     rf_tag tag;
 
-    return arguments->operand_count == 1 && rf_parse_tag(arguments->operands[0], &tag) &&
+    return arguments->operand_count == 1 && rf_tags_parse(arguments->operands[0], &tag) &&
            tag.last == tag.first + 1;
 }
 
@@ -104,6 +105,11 @@ static bool check(const rf_arguments *arguments, rf_error *error)
     return ok;
 }
 
+static bool is_screen(const settings *parsed)
+{
+    return !parsed->view && parsed->series.style == RF_STYLE_TEXT;
+}
+
 static bool print_result(const rf_comparison *comparison, const settings *parsed, FILE *out,
                          rf_error *error)
 {
@@ -115,11 +121,15 @@ static bool print_result(const rf_comparison *comparison, const settings *parsed
             error,
             "a run is a flat profile, so there are no call paths to compare; use --view flat");
     }
-    if (!parsed->view && is_text) {
-        rf_print_comparison(comparison, parsed->series.top, out);
+    if (is_screen(parsed)) {
+        rf_comparison_text_print(comparison, parsed->series.top, out);
         return true;
     }
-    rf_table table = rf_comparison_table(comparison, of_paths, parsed->series.top, is_text);
+    if (of_paths && !is_text &&
+        !rf_comparison_text_check_paths(comparison, parsed->series.top, error)) {
+        return false;
+    }
+    rf_table table = rf_comparison_text_table(comparison, of_paths, parsed->series.top, is_text);
 
     if (is_text && of_paths && comparison->series.has_estimated_run) {
         fputs(RF_CAVEAT_ESTIMATED "\n", out);
@@ -136,30 +146,34 @@ static bool check_no_regression(const rf_comparison *comparison, rf_error *error
     if (comparison->regression_count == 0) {
         return true;
     }
-    rf_print_worst_regression(comparison, &worst);
+    rf_comparison_text_print_worst_regression(comparison, &worst);
     rf_error_set(error, RF_REGRESSION, "regression: %s", rf_buffer_text(&worst));
     rf_buffer_release(&worst);
     return false;
 }
 
-static bool draw(const rf_call *call, const rf_picture_settings *picture,
-                 const rf_comparison *comparison, const char *path, rf_error *error)
+static bool draw(const rf_picture_settings *picture, rf_comparison *comparison, const char *path,
+                 rf_error *error)
 {
-    bool is_icicle = rf_argument(call->arguments, "icicle") != NULL;
-
+    if (!picture->style.includes_private) {
+        rf_privacy_rename_runs(&comparison->series);
+    }
     return picture->kind == RF_PICTURE_SVG
-               ? rf_write_comparison_flame(comparison, picture->title, is_icicle, path, error)
-               : rf_write_comparison_page(comparison, picture->title, path, error);
+               ? rf_flame_write_comparison(comparison, picture->style, path, error)
+               : rf_series_pages_write_comparison(comparison, picture->style, path, error);
 }
 
 static bool conclude(const rf_call *call, const settings *parsed, rf_comparison *comparison,
                      const rf_target *target, rf_error *error)
 {
     comparison->threshold = parsed->threshold;
-    rf_compare(comparison, parsed->least_share);
+    rf_compare(comparison, parsed->min_share);
+    if (!is_screen(parsed) && rf_comparison_is_poorly_matched(comparison)) {
+        rf_warn(call->context.log, RF_COMPARISON_UNMATCHED, 100 * comparison->vanished_share,
+                100 * comparison->new_share);
+    }
     return print_result(comparison, parsed, call->out, error) &&
-           (!target->temporary ||
-            draw(call, &parsed->picture, comparison, target->temporary, error));
+           (!target->temporary || draw(&parsed->picture, comparison, target->temporary, error));
 }
 
 static bool run(const rf_call *call, rf_error *error)
@@ -176,12 +190,14 @@ static bool run(const rf_call *call, rf_error *error)
                           &comparison.before_count, error);
 
     parsed.series.request.input.paths = paths;
-    ok = ok && rf_picture_begin(comm, &parsed.picture, &target, error) &&
-         rf_load_series(&call->context, &parsed.series, &comparison.series, error) &&
-         (!rf_comm_is_first(comm) || conclude(call, &parsed, &comparison, &target, error));
+    ok = ok &&
+         rf_series_options_picture_begin(comm, &parsed.picture, parsed.series.request.input,
+                                         &target, error) &&
+         rf_series_options_load(&call->context, &parsed.series, &comparison.series, error) &&
+         (!rf_comm_is_root(comm) || conclude(call, &parsed, &comparison, &target, error));
 
     /* The picture is wanted most when the check fails. */
-    ok = rf_picture_finish(comm, &target, ok, error) &&
+    ok = rf_series_options_picture_finish(comm, &target, ok, error) &&
          rf_comm_agree(comm, !parsed.is_check || check_no_regression(&comparison, error), error);
     rf_comparison_release(&comparison);
     free(paths);
@@ -192,17 +208,17 @@ const rf_command rf_command_diff = {
     .name = "diff",
     .operands = "BEFORE AFTER | BEFORE... vs AFTER...",
     .summary = "compare two runs, or two sets of repeated runs",
-    .details =
-        "Each operand is a run of its own, in any format. Values are means over the locations.\n"
-        "With several runs on a side, a change must also stand out from their noise.\n",
+    .details = "Each operand is a run of its own, in any format. Values are means over the ranks.\n"
+               "With several runs on a side, a change must also stand out from their noise.\n",
     .examples = "rankfold diff old.h5 new.h5\n"
                 "rankfold diff old/run-* vs new/run-* --check --threshold 5%\n"
                 "rankfold diff old.h5 new.h5 --view tree --format csv\n"
                 "rankfold diff old.h5 new.h5 -o change.html      # or change.svg\n",
     .option_groups =
         (const rf_option *const[]){diff_options, rf_regression_options, rf_series_options,
-                                   rf_picture_options, rf_input_options, rf_analysis_options, NULL},
-    .least_operands = 1,
+                                   rf_picture_options, rf_privacy_options, rf_selection_options,
+                                   rf_input_options, rf_analysis_options, NULL},
+    .min_operands = 1,
     .separator = SEPARATOR,
     .check = check,
     .run = run,

@@ -1,8 +1,9 @@
 #include "cli/commands.h"
 
 #include "cli/options.h"
-#include "pipeline/load.h"
-#include "report/listing.h"
+#include "input/load.h"
+#include "pipeline/summarize.h"
+#include "report/text/listing.h"
 
 static const rf_option dump_options[] = {
     {"ranks", "RANKS", "list only these ranks, as in 0-3,64"},
@@ -17,8 +18,8 @@ static bool dump_trace(const rf_context *context, const rf_discovery *discovery,
     bool ok = rf_load_trace(context, discovery, &trace, error);
 
     rf_phase(context->log, "");
-    ok = ok && rf_list_events(&trace, ranks, out, error) &&
-         rf_review_trace(context, discovery, &trace, &complete, error);
+    ok = ok && rf_listing_events(&trace, ranks, out, error) &&
+         rf_load_review_trace(context, discovery, &trace, &complete, error);
     rf_trace_release(&trace);
     return ok;
 }
@@ -27,12 +28,10 @@ static bool dump_profile(const rf_context *context, const rf_discovery *discover
                          const rf_ranges *ranks, FILE *out, rf_error *error)
 {
     rf_summary summary = {0};
-    bool ok = rf_load_profile(context, discovery, &summary, error);
+    bool ok = rf_analyze(context, discovery, RF_READ_ONLY, &summary, error);
 
     rf_phase(context->log, "");
-    if (ok) {
-        rf_list_values(&summary.profile, ranks, out);
-    }
+    ok = ok && rf_listing_values(&summary.profile, ranks, out, error);
     rf_summary_release(&summary);
     return ok;
 }
@@ -45,8 +44,8 @@ static bool dump_alone(const rf_call *call, rf_error *error)
     rf_input_request request;
     rf_discovery discovery = {0};
     rf_ranges ranks;
-    bool ok = rf_parse_ranks(call->arguments, &ranks, error) &&
-              rf_parse_input(call->arguments, &request, error) &&
+    bool ok = rf_options_parse_ranks(call->arguments, &ranks, error) &&
+              rf_options_parse_input(call->arguments, &request, error) &&
               rf_discover(&context, request, &discovery, error);
 
     if (ok) {
@@ -65,7 +64,8 @@ static bool dump_alone(const rf_call *call, rf_error *error)
 static bool check(const rf_arguments *arguments, rf_error *error)
 {
     rf_ranges ranks;
-    bool ok = rf_parse_ranks(arguments, &ranks, error) && rf_check_input(arguments, error);
+    bool ok = rf_options_parse_ranks(arguments, &ranks, error) &&
+              rf_options_check_input(arguments, error);
 
     rf_ranges_release(&ranks);
     return ok;
@@ -83,7 +83,7 @@ const rf_command rf_command_dump = {
     .examples = "rankfold dump run/ --ranks 3 | less\n"
                 "rankfold dump run/traces.otf2 | grep MPI_Send\n",
     .option_groups = (const rf_option *const[]){dump_options, rf_input_options, NULL},
-    .least_operands = 1,
+    .min_operands = 1,
     .check = check,
     .run = run,
 };

@@ -7,7 +7,8 @@ static bool check(const rf_arguments *arguments, rf_error *error)
 {
     rf_output_request output;
 
-    return rf_check_input(arguments, error) && rf_parse_output(arguments, &output, error);
+    return rf_options_check_input(arguments, error) &&
+           rf_options_parse_output(arguments, &output, error);
 }
 
 static bool run(const rf_call *call, rf_error *error)
@@ -15,8 +16,8 @@ static bool run(const rf_call *call, rf_error *error)
     rf_input_request input;
     rf_output_request output;
 
-    return rf_parse_input(call->arguments, &input, error) &&
-           rf_parse_output(call->arguments, &output, error) &&
+    return rf_options_parse_input(call->arguments, &input, error) &&
+           rf_options_parse_output(call->arguments, &output, error) &&
            rf_export(&call->context, input, output, error);
 }
 
@@ -30,7 +31,7 @@ const rf_command rf_command_export = {
     .examples = "rankfold export run/ -o outbox/\n"
                 "mpirun -n 64 rankfold export run/ --from otf2 -o outbox/\n",
     .option_groups = (const rf_option *const[]){rf_output_options, rf_input_options, NULL},
-    .least_operands = 1,
+    .min_operands = 1,
     .check = check,
     .run = run,
 };

@@ -10,7 +10,7 @@ static void print_examples(const char *examples, FILE *out)
     }
 }
 
-void rf_print_overview(const rf_command *const *commands, FILE *out)
+void rf_help_print_overview(const rf_command *const *commands, FILE *out)
 {
     fputs(
         "Usage: rankfold COMMAND [OPTION]... [INPUT]...\n\n"
@@ -23,7 +23,7 @@ void rf_print_overview(const rf_command *const *commands, FILE *out)
     }
     fputs("\nFormats (r: for --from, w: for --to):\n", out);
     for (const rf_format *const *format = rf_formats; *format; format++) {
-        fprintf(out, "  %-12s %c%c  %s\n", (*format)->name, rf_format_can_read(*format) ? 'r' : ' ',
+        fprintf(out, "  %-13s %c%c  %s\n", (*format)->name, rf_format_can_read(*format) ? 'r' : ' ',
                 rf_format_can_write(*format) ? 'w' : ' ', (*format)->description);
     }
     print_examples("mpirun -n 8 rankfold summarize run/ -o run.h5\n"
@@ -44,16 +44,27 @@ static void print_option(const rf_option *option, FILE *out)
     rf_buffer_release(&usage);
 }
 
-void rf_print_command_help(const rf_command *command, FILE *out)
+/* Prints the common or the rare options, with the heading only if there are any. */
+static void print_options(const rf_command *command, bool is_rare, const char *heading, FILE *out)
 {
-    fprintf(out, "Usage: rankfold %s [OPTION]... %s\n\nrankfold %s: %s.\n%s\nOptions:\n",
-            command->name, command->operands, command->name, command->summary,
-            command->details ? command->details : "");
     for (const rf_option *const *group = command->option_groups; *group; group++) {
         for (const rf_option *option = *group; option->name; option++) {
-            print_option(option, out);
+            if (option->is_rare == is_rare) {
+                fputs(heading, out);
+                heading = "";
+                print_option(option, out);
+            }
         }
     }
+}
+
+void rf_help_print_command(const rf_command *command, FILE *out)
+{
+    fprintf(out, "Usage: rankfold %s [OPTION]... %s\n\nrankfold %s: %s.\n%s", command->name,
+            command->operands, command->name, command->summary,
+            command->details ? command->details : "");
+    print_options(command, false, "\nOptions:\n", out);
+    print_options(command, true, "\nLess common options:\n", out);
     if (command->print_more_help) {
         command->print_more_help(out);
     }

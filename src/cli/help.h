@@ -2,9 +2,9 @@
 #ifndef RF_CLI_HELP_H
 #define RF_CLI_HELP_H
 
-#include "pipeline/command.h"
+#include "command/command.h"
 
-void rf_print_overview(const rf_command *const *commands, FILE *out);
-void rf_print_command_help(const rf_command *command, FILE *out);
+void rf_help_print_overview(const rf_command *const *commands, FILE *out);
+void rf_help_print_command(const rf_command *command, FILE *out);
 
 #endif

@@ -1,15 +1,18 @@
 #include "cli/commands.h"
 
+#include "analysis/unify/redistribute.h"
 #include "base/units.h"
 #include "cli/options.h"
-#include "parallel/arrange.h"
-#include "pipeline/load.h"
+#include "input/load.h"
+#include "input/stored_results.h"
+#include "model/averaged_ranks.h"
+#include "pipeline/summarize.h"
 #include "report/render.h"
 
 #include <math.h>
 
 /* Beyond this, a look at a directory should not cost as much as the analysis. */
-#define MOST_BYTES_TO_READ 200e6
+#define MAX_BYTES_TO_READ 200e6
 
 enum { RANGES_SHOWN = 12 };
 
@@ -27,7 +30,7 @@ static void print_line(FILE *out, const char *label, rf_buffer *text)
 {
     rf_buffer safe = {0};
 
-    rf_print_name(rf_buffer_text(text), 0, &safe);
+    rf_render_name(rf_buffer_text(text), 0, &safe);
     fprintf(out, "%-11s %s\n", label, rf_buffer_text(&safe));
     rf_buffer_release(&safe);
     text->length = 0;
@@ -37,12 +40,13 @@ static void print_files(FILE *out, const char *label, const rf_source_list *list
 {
     rf_buffer text = {0};
 
-    for (rf_sources files = {0}; rf_next_format(list, &files);) {
+    for (rf_sources files = {0}; rf_source_list_next_format(list, &files);) {
         const rf_format *format = files.items->format;
 
         rf_buffer_print(&text, "%s: %zu file%s, %s (", format ? format->name : "unknown format",
-                        files.count, rf_plural(files.count), rf_label_bytes(bytes_of(files)).text);
-        rf_print_file_names(files, &text);
+                        files.count, rf_plural(files.count),
+                        rf_units_label_bytes(bytes_of(files)).text);
+        rf_source_list_print_names(files, &text);
         rf_buffer_append_text(&text, ")");
         print_line(out, label, &text);
     }
@@ -67,13 +71,20 @@ static void print_contents(FILE *out, const rf_summary *summary)
     rf_ranges ranks = {0};
     rf_buffer text = {0};
 
-    for (size_t i = 0; i < summary->census.count; i++) {
-        rf_ranges_add(&ranks, summary->census.locations[i].rank, summary->census.locations[i].rank);
+    for (size_t i = 0; i < summary->location_table.count; i++) {
+        rf_ranges_add(&ranks, summary->location_table.locations[i].rank,
+                      summary->location_table.locations[i].rank);
     }
-    print_ranks(out, &ranks);
-    fprintf(out, "locations:  %zu\n", summary->census.count);
-    if (!isnan(summary->census.elapsed)) {
-        fprintf(out, "elapsed:    %s\n", rf_label_seconds(summary->census.elapsed).text);
+    if (rf_averaged_ranks_of(profile) > 0) {
+        fprintf(out, "ranks:      the mean of %zu\n", rf_averaged_ranks_of(profile));
+        rf_ranges_release(&ranks);
+    } else {
+        print_ranks(out, &ranks);
+    }
+    fprintf(out, "locations:  %zu\n", summary->location_table.count);
+    if (!isnan(summary->location_table.elapsed)) {
+        fprintf(out, "elapsed:    %s\n",
+                rf_units_label_seconds(summary->location_table.elapsed).text);
     }
     for (size_t i = 0; i < profile->metrics.count; i++) {
         rf_buffer_print(&text, "%s%s", i > 0 ? ", " : "", profile->metrics.items[i].name);
@@ -89,11 +100,11 @@ static void print_contents(FILE *out, const rf_summary *summary)
 static bool describe_by_reading(const rf_call *call, const rf_discovery *discovery, rf_error *error)
 {
     rf_summary summary = {0};
-    bool ok = rf_load_profile(&call->context, discovery, &summary, error);
+    bool ok = rf_analyze(&call->context, discovery, RF_READ_ONLY, &summary, error);
 
     rf_phase(call->context.log, "");
     if (ok) {
-        rf_take_census(call->context.comm, &summary.profile, &summary.census);
+        rf_location_table_gather(call->context.comm, &summary.profile, &summary.location_table);
     }
     if (ok && call->out) {
         print_contents(call->out, &summary);
@@ -116,7 +127,7 @@ static bool measure_trace(const rf_call *call, const rf_discovery *discovery, do
         rf_ranges_add(ranks, trace.locations[i].rank, trace.locations[i].rank);
     }
     if (ok && call->out) {
-        fprintf(call->out, "events:     %s\n", rf_label_bytes(*bytes).text);
+        fprintf(call->out, "events:     %s\n", rf_units_label_bytes(*bytes).text);
     }
     rf_trace_release(&trace);
     return ok;
@@ -132,12 +143,13 @@ static bool describe(const rf_call *call, const rf_discovery *discovery, rf_erro
         if (!measure_trace(call, discovery, &bytes, &ranks, error)) {
             return false;
         }
-    } else if (rf_next_format(&discovery->chosen, &files) && files.items->claim.rank >= 0) {
+    } else if (rf_source_list_next_format(&discovery->chosen, &files) &&
+               files.items->claim.rank >= 0) {
         for (size_t i = 0; i < files.count; i++) {
             rf_ranges_add(&ranks, files.items[i].claim.rank, files.items[i].claim.rank);
         }
     }
-    if (bytes > MOST_BYTES_TO_READ && call->out) {
+    if (bytes > MAX_BYTES_TO_READ && call->out) {
         if (ranks.count > 0) {
             print_ranks(call->out, &ranks);
         }
@@ -145,7 +157,22 @@ static bool describe(const rf_call *call, const rf_discovery *discovery, rf_erro
               call->out);
     }
     rf_ranges_release(&ranks);
-    return bytes > MOST_BYTES_TO_READ || describe_by_reading(call, discovery, error);
+    return bytes > MAX_BYTES_TO_READ || describe_by_reading(call, discovery, error);
+}
+
+/* A summary's stored results tell all this, however large it is. */
+static bool describe_stored_or_read(const rf_call *call, const rf_discovery *discovery,
+                                    rf_error *error)
+{
+    rf_summary summary = {0};
+    bool is_loaded;
+    bool ok = rf_stored_results_load(&call->context, discovery, 0, &summary, &is_loaded, error);
+
+    if (ok && is_loaded && call->out) {
+        print_contents(call->out, &summary);
+    }
+    rf_summary_release(&summary);
+    return ok && (is_loaded || describe(call, discovery, error));
 }
 
 static bool run(const rf_call *call, rf_error *error)
@@ -153,14 +180,14 @@ static bool run(const rf_call *call, rf_error *error)
     rf_context silent = {call->context.comm, NULL};
     rf_input_request request;
     rf_discovery discovery = {0};
-    bool ok = rf_parse_input(call->arguments, &request, error) &&
+    bool ok = rf_options_parse_input(call->arguments, &request, error) &&
               rf_discover(&silent, request, &discovery, error);
 
     if (ok && call->out) {
         print_files(call->out, "reads:", &discovery.chosen);
         print_files(call->out, "skips:", &discovery.skipped);
     }
-    ok = ok && describe(call, &discovery, error);
+    ok = ok && describe_stored_or_read(call, &discovery, error);
     rf_discovery_release(&discovery);
     return ok;
 }
@@ -172,7 +199,7 @@ const rf_command rf_command_info = {
     .examples = "rankfold info run/\n"
                 "rankfold info run/ --from tau-profile\n",
     .option_groups = (const rf_option *const[]){rf_input_options, NULL},
-    .least_operands = 1,
-    .check = rf_check_input,
+    .min_operands = 1,
+    .check = rf_options_check_input,
     .run = run,
 };

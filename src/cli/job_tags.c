@@ -1,8 +1,8 @@
 #include "cli/job_tags.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "cli/tagged.h"
+#include "io/path.h"
 
 typedef struct {
     const rf_job *job;
@@ -16,7 +16,8 @@ typedef struct {
 static bool is_tag(const char *directory, const char *word, rf_tag *tag)
 {
     char *path = rf_path_from(directory, word);
-    bool is_one = !rf_has_placeholder(word) && rf_parse_tag(word, tag) && !rf_path_exists(path);
+    bool is_one =
+        !rf_job_has_placeholder(word) && rf_tags_parse(word, tag) && !rf_path_exists(path);
 
     free(path);
     return is_one;
@@ -44,7 +45,7 @@ static bool resolve(resolver *self, const char *directory, const char *word, boo
         return true;
     }
     if (is_removed) {
-        return rf_fail_removal_of_tag(word, self->error);
+        return rf_tagged_fail_removal(word, self->error);
     }
     if (rf_strings_add(&self->words, rf_span_of(word)) < known) {
         return true;
@@ -117,13 +118,13 @@ static void unpack_stand_ins(rf_span packed, rf_job *job)
     }
 }
 
-bool rf_job_resolve_tags(const rf_comm *comm, rf_job *job, rf_checkout *files, rf_error *error)
+bool rf_job_tags_resolve(const rf_comm *comm, rf_job *job, rf_checkout *files, rf_error *error)
 {
     resolver self = {.job = job, .files = files, .error = error};
-    bool ok = !rf_comm_is_first(comm) || resolve_all(&self);
+    bool ok = !rf_comm_is_root(comm) || resolve_all(&self);
 
     /* Not an agreement: a stop is for the runner to report. */
-    ok = rf_comm_follow_first(comm, ok, error);
+    ok = rf_comm_follow_root(comm, ok, error);
     if (ok) {
         rf_comm_broadcast_buffer(comm, 0, &self.packed);
         unpack_stand_ins(rf_buffer_span(&self.packed), job);
@@ -133,7 +134,7 @@ bool rf_job_resolve_tags(const rf_comm *comm, rf_job *job, rf_checkout *files, r
     return ok;
 }
 
-bool rf_job_resolve_like(rf_job *job, rf_checkout *files, rf_error *error)
+bool rf_job_tags_resolve_like(rf_job *job, rf_checkout *files, rf_error *error)
 {
     const rf_words *paths = &files->paths;
     rf_tag tag;

@@ -2,7 +2,7 @@
 #ifndef RF_CLI_JOB_TAGS_H
 #define RF_CLI_JOB_TAGS_H
 
-#include "pipeline/job/job.h"
+#include "batch/job.h"
 #include "store/tags.h"
 
 /*
@@ -10,9 +10,12 @@
  * steps which add to the store shift no tag. The caller releases `files` when the job has ended,
  * even on failure.
  */
-bool rf_job_resolve_tags(const rf_comm *comm, rf_job *job, rf_checkout *files, rf_error *error);
+bool rf_job_tags_resolve(const rf_comm *comm, rf_job *job, rf_checkout *files, rf_error *error);
 
-/* Afterwards, the same for the setting `like`, which matters only while the job is sized. */
-bool rf_job_resolve_like(rf_job *job, rf_checkout *files, rf_error *error);
+/*
+ * Does the same for the setting `like`, after rf_job_tags_resolve(). The setting is used only to
+ * size the job.
+ */
+bool rf_job_tags_resolve_like(rf_job *job, rf_checkout *files, rf_error *error);
 
 #endif

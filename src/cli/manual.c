@@ -52,22 +52,30 @@ static void print_more_help(const rf_command *command, FILE *out)
     free(text);
 }
 
+static void print_options(const rf_command *command, bool is_rare, FILE *out)
+{
+    for (const rf_option *const *group = command->option_groups; *group; group++) {
+        for (const rf_option *option = *group; option->name; option++) {
+            if (option->is_rare == is_rare) {
+                print_option(option, out);
+            }
+        }
+    }
+}
+
 static void print_command(const rf_command *command, FILE *out)
 {
     print_line(".SS rankfold ", command->name, " ", out);
     print_line("", command->operands, "\n", out);
     print_line("", command->summary, ".\n", out);
     print_text(command->details ? command->details : "", out);
-    for (const rf_option *const *group = command->option_groups; *group; group++) {
-        for (const rf_option *option = *group; option->name; option++) {
-            print_option(option, out);
-        }
-    }
+    print_options(command, false, out);
+    print_options(command, true, out);
     print_more_help(command, out);
     print_line(".PP\n.EX\n", command->examples, ".EE\n", out);
 }
 
-void rf_print_manual(const rf_command *const *commands, FILE *out)
+void rf_manual_print(const rf_command *const *commands, FILE *out)
 {
     fputs(".TH RANKFOLD 1 \"\" \"rankfold " RANKFOLD_VERSION "\"\n"
           ".SH NAME\nrankfold \\- parallel analysis of per-rank profiles and traces\n"

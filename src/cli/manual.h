@@ -2,8 +2,8 @@
 #ifndef RF_CLI_MANUAL_H
 #define RF_CLI_MANUAL_H
 
-#include "pipeline/command.h"
+#include "command/command.h"
 
-void rf_print_manual(const rf_command *const *commands, FILE *out);
+void rf_manual_print(const rf_command *const *commands, FILE *out);
 
 #endif

@@ -6,9 +6,9 @@
 static bool parse(const rf_arguments *arguments, rf_merge_request *request, rf_error *error)
 {
     *request = (rf_merge_request){.remove_inputs = rf_argument(arguments, "remove-inputs") != NULL};
-    return rf_parse_input(arguments, &request->input, error) &&
-           rf_parse_clocks(arguments, RF_CLOCKS_KEEP, &request->clocks, error) &&
-           rf_parse_output(arguments, &request->output, error);
+    return rf_options_parse_input(arguments, &request->input, error) &&
+           rf_options_parse_clocks(arguments, RF_CLOCKS_KEEP, &request->clocks, error) &&
+           rf_options_parse_output(arguments, &request->output, error);
 }
 
 static bool check(const rf_arguments *arguments, rf_error *error)
@@ -36,7 +36,7 @@ const rf_command rf_command_merge = {
                 "mpirun -n 64 rankfold merge run/ -o run/tau.trc --remove-inputs\n",
     .option_groups = (const rf_option *const[]){rf_output_options, rf_removal_options,
                                                 rf_input_options, rf_clock_options, NULL},
-    .least_operands = 1,
+    .min_operands = 1,
     .name_companion = rf_merge_name_edf,
     .check = check,
     .run = run,

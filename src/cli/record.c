@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/path.h"
 #include "base/words.h"
 #include "cli/options.h"
+#include "io/path.h"
 #include "record/record.h"
 
 #include <signal.h>
@@ -84,7 +84,7 @@ static const rf_tool *find_tool(const char *name, rf_error *error)
 
 static bool is_count(rf_span text, int32_t *count)
 {
-    return rf_parse_index(text, count) && *count > 0;
+    return rf_number_parse_index(text, count) && *count > 0;
 }
 
 static bool parse_count(const rf_arguments *arguments, const char *name, int32_t *count,
@@ -172,7 +172,7 @@ static void configure_run(const rf_arguments *arguments, settings *parsed)
 
     for (size_t i = 0; i < arguments->operand_count; i++) {
         rf_buffer_append_text(&command, " ");
-        rf_quote_for_shell(arguments->operands[i], &command);
+        rf_words_quote_for_shell(arguments->operands[i], &command);
     }
     configure(parsed, rf_span_of("command"), rf_buffer_span(&command));
     rf_buffer_release(&command);
@@ -199,7 +199,7 @@ static bool parse_launcher(const rf_arguments *arguments, settings *parsed, rf_e
     if (parsed->launch.count == 0) {
         return rf_fail_usage(error, "--launcher is empty; give one such as 'mpirun -n 4'");
     }
-    char *program = rf_own_program();
+    char *program = rf_path_own_program();
 
     rf_words_add_all(&parsed->launch, (const char *const[]){program, "record", NULL});
     free(program);
@@ -228,8 +228,8 @@ static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *err
         .options = &arguments->options,
         .settings = &parsed->configuration,
     }};
-    if (!parsed->request.tool || !rf_parse_output(arguments, &output, error) ||
-        !rf_check_settings(&arguments->options, error) ||
+    if (!parsed->request.tool || !rf_options_parse_output(arguments, &output, error) ||
+        !rf_options_check_settings(&arguments->options, error) ||
         !configure_tool(arguments, parsed, error)) {
         return false;
     }
@@ -306,7 +306,7 @@ const rf_command rf_command_record = {
                 "make CC=\"rankfold record --tool llvm-stats -o $PWD/stats -- clang\"\n",
     .print_more_help = print_tools,
     .option_groups = (const rf_option *const[]){record_options, tool_options, NULL},
-    .least_operands = 1,
+    .min_operands = 1,
     .takes_operands_literally = true,
     .never_starts_mpi = true,
     .is_no_step = true,

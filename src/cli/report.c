@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "cli/options.h"
+#include "model/batches.h"
 #include "report/html/run_page.h"
 #include "report/markup.h"
 #include "report/svg/flame.h"
@@ -9,9 +10,10 @@
 static const rf_option report_options[] = {
     {"title", "TEXT", "the heading, instead of the run's name"},
     {"metric", "NAME", "the metric to show first, or to draw in an SVG"},
-    {"icicle", NULL, "in an SVG, put the roots at the top"},
-    {"binary-threshold", "N|N%", "of samples, keep N binaries, or those above N percent"},
-    {"symbol-threshold", "N|N%", "the same for the symbols of each binary"},
+    {"icicle", NULL, "in an SVG, put the roots at the top", .is_rare = true},
+    {"binary-threshold", "N|N%", "of samples, keep N binaries, or those above N percent",
+     .is_rare = true},
+    {"symbol-threshold", "N|N%", "the same for the symbols of each binary", .is_rare = true},
     {"ranks", "RANKS", "use only these ranks, as in 0-3,64"},
     {NULL},
 };
@@ -29,15 +31,20 @@ static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *err
     const char *symbols = rf_argument(arguments, "symbol-threshold");
     rf_report_options *options = &parsed->options;
 
-    *parsed = (settings){.options.title = rf_argument(arguments, "title")};
-    if (!rf_parse_summarize(arguments, &parsed->request, error) ||
-        !rf_parse_picture_kind(parsed->request.output.path, &parsed->kind, error) ||
-        !rf_parse_ranks(arguments, &parsed->ranks, error) ||
-        (binaries && !rf_parse_top(binaries, "--binary-threshold", &options->binaries, error)) ||
-        (symbols && !rf_parse_top(symbols, "--symbol-threshold", &options->symbols, error))) {
+    *parsed = (settings){.options.style = rf_options_parse_picture_style(arguments)};
+    if (!rf_options_parse_summarize(arguments, &parsed->request, error) ||
+        !rf_markup_parse_picture_kind(parsed->request.output.path, &parsed->kind, error) ||
+        !rf_options_parse_ranks(arguments, &parsed->ranks, error) ||
+        (binaries &&
+         !rf_reshape_parse_top(binaries, "--binary-threshold", &options->binaries, error)) ||
+        (symbols &&
+         !rf_reshape_parse_top(symbols, "--symbol-threshold", &options->symbols, error))) {
         return false;
     }
     parsed->request.analysis.ranks = parsed->ranks.count > 0 ? &parsed->ranks : NULL;
+    parsed->request.analysis.accepts_stored_results = true;
+    parsed->request.analysis.parts =
+        RF_PART_TREE_STATISTICS | RF_PART_CLUSTERS | RF_PART_SAMPLES | RF_PART_RANK_TIMELINE;
     if (parsed->kind == RF_PICTURE_SVG && (binaries || symbols)) {
         return rf_fail_usage(error, "the thresholds cut a page's samples; name the output .html");
     }
@@ -57,17 +64,17 @@ static bool draw(const rf_call *call, const settings *parsed, const rf_summary *
                  const char *path, rf_error *error)
 {
     rf_report_options options = parsed->options;
-    bool is_icicle = rf_argument(call->arguments, "icicle") != NULL;
 
-    if (!rf_find_metric(summary, rf_argument(call->arguments, "metric"), &options.metric, error)) {
+    if (!rf_summary_find_metric(summary, rf_argument(call->arguments, "metric"), &options.metric,
+                                error)) {
         return false;
     }
     rf_phase(call->context.log, "draw");
     if (parsed->kind == RF_PICTURE_HTML) {
-        return rf_write_run_page(call->context.comm, summary, &options, path, error);
+        return rf_run_page_write(call->context.comm, summary, &options, path, error);
     }
-    return !rf_comm_is_first(call->context.comm) ||
-           rf_write_run_flame(summary, options.metric, options.title, is_icicle, path, error);
+    return !rf_comm_is_root(call->context.comm) ||
+           rf_flame_write_run(summary, options.metric, options.style, path, error);
 }
 
 static bool run(const rf_call *call, rf_error *error)
@@ -84,7 +91,8 @@ static bool run(const rf_call *call, rf_error *error)
 
     if (ok) {
         ok = rf_analyze(context, &discovery, parsed.request.analysis, &summary, error) &&
-             draw(call, &parsed, &summary, target.temporary, error);
+             draw(call, &parsed, &summary, target.temporary, error) &&
+             rf_batches_check(&summary, error);
         ok = rf_target_finish(context->comm, &target, ok, error);
         rf_phase(context->log, "");
     }
@@ -104,9 +112,11 @@ const rf_command rf_command_report = {
                 "rankfold report run.h5 -o flame.svg --metric PAPI_TOT_CYC\n"
                 "rankfold report run/ -o icicle.svg --icicle --ranks 3\n"
                 "rankfold report oprofile/ -o report.html --symbol-threshold 2%\n",
-    .option_groups = (const rf_option *const[]){rf_output_options, report_options, rf_input_options,
-                                                rf_analysis_options, rf_wait_options, NULL},
-    .least_operands = 1,
+    .option_groups =
+        (const rf_option *const[]){rf_output_options, report_options, rf_privacy_options,
+                                   rf_selection_options, rf_input_options, rf_analysis_options,
+                                   rf_wait_options, NULL},
+    .min_operands = 1,
     .check = check,
     .run = run,
 };

@@ -2,13 +2,13 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/path.h"
 #include "base/units.h"
 #include "base/words.h"
+#include "batch/read_job.h"
+#include "batch/status.h"
 #include "cli/console.h"
 #include "cli/job_tags.h"
-#include "pipeline/job/read_job.h"
-#include "pipeline/job/status.h"
+#include "io/path.h"
 #include "report/render.h"
 
 static const rf_option run_options[] = {
@@ -27,8 +27,8 @@ static bool parse(const rf_arguments *arguments, rf_attempt_request *request, rf
     int32_t number = 0;
     int32_t count = 0;
 
-    if (part && (!slash || !rf_parse_index(rf_span_between(part, slash), &number) ||
-                 !rf_parse_index(rf_span_of(slash + 1), &count) || number >= count)) {
+    if (part && (!slash || !rf_number_parse_index(rf_span_between(part, slash), &number) ||
+                 !rf_number_parse_index(rf_span_of(slash + 1), &count) || number >= count)) {
         return rf_fail_usage(error, "--part cannot be '%s'; the parts of 4 are 0/4 to 3/4", part);
     }
     *request = (rf_attempt_request){
@@ -51,7 +51,7 @@ static void print_line(rf_buffer *line, FILE *out)
 {
     rf_buffer safe = {0};
 
-    rf_print_name(rf_buffer_text(line), 0, &safe);
+    rf_render_name(rf_buffer_text(line), 0, &safe);
     fprintf(out, "%s\n", rf_buffer_text(&safe));
     rf_buffer_release(&safe);
     rf_buffer_release(line);
@@ -60,7 +60,7 @@ static void print_line(rf_buffer *line, FILE *out)
 static void print_task(const rf_plan *plan, const rf_task *task, bool is_up_to_date, FILE *out)
 {
     rf_buffer line = {0};
-    rf_words words = rf_task_words(task, NULL);
+    rf_words words = rf_plan_task_words(task, NULL);
 
     /* The index is the one step without a line, and has no command to type. */
     if (task->step->line == 0) {
@@ -70,13 +70,13 @@ static void print_task(const rf_plan *plan, const rf_task *task, bool is_up_to_d
     }
     for (size_t i = 0; task->step->line > 0 && i < words.count; i++) {
         rf_buffer_append_text(&line, " ");
-        rf_quote_for_shell(rf_job_name_input(plan->job, words.items[i]), &line);
+        rf_words_quote_for_shell(rf_job_name_input(plan->job, words.items[i]), &line);
     }
     if (task->step->printed) {
         char *path = rf_path_join(plan->job->output, task->outputs.items[task->outputs.count - 1]);
 
         rf_buffer_append_text(&line, " > ");
-        rf_quote_for_shell(path, &line);
+        rf_words_quote_for_shell(path, &line);
         free(path);
     }
     rf_buffer_append_text(&line, is_up_to_date ? "  # up to date" : "");
@@ -88,22 +88,23 @@ static void print_slot(const rf_attempt *attempt, rf_slot slot, const uint64_t *
                        FILE *out)
 {
     const rf_plan *plan = &attempt->plan;
-    const rf_run_survey *survey = &attempt->surveys[slot.load];
+    const rf_run_scan *scan = &attempt->scans[slot.load];
     rf_buffer line = {0};
 
     rf_buffer_print(&line, "%s: ", plan->runs.items[slot.load].name);
-    if (survey->is_stray || survey->steps_left == 0) {
-        rf_buffer_append_text(&line, survey->is_stray ? "no profile or trace" : "nothing to do");
+    if (scan->is_stray || scan->steps_left == 0) {
+        rf_buffer_append_text(&line, scan->is_stray ? "no profile or trace" : "nothing to do");
         print_line(&line, out);
         return;
     }
-    rf_buffer_print(&line, "%s on process %zu", rf_label_bytes(survey->demand.bytes).text,
+    rf_buffer_print(&line, "%s on process %zu", rf_units_label_bytes(scan->demand.bytes).text,
                     slot.first_process);
     if (slot.process_count > 1) {
         rf_buffer_print(&line, " to %zu", slot.first_process + slot.process_count - 1);
     }
     print_line(&line, out);
-    for (size_t i = rf_first_task(plan, slot.load); i < rf_first_task(plan, slot.load + 1); i++) {
+    for (size_t i = rf_plan_first_task(plan, slot.load);
+         i < rf_plan_first_task(plan, slot.load + 1); i++) {
         print_task(plan, &plan->tasks[i], is_up_to_date[i], out);
     }
 }
@@ -112,7 +113,7 @@ static void print_slot(const rf_attempt *attempt, rf_slot slot, const uint64_t *
 static void print_plan(const rf_attempt *attempt, FILE *out)
 {
     const rf_plan *plan = &attempt->plan;
-    size_t first_final = rf_first_task(plan, plan->runs.count);
+    size_t first_final = rf_plan_first_task(plan, plan->runs.count);
     uint64_t *is_up_to_date = rf_allocate(plan->task_count, sizeof *is_up_to_date);
 
     for (size_t i = 0; i < plan->task_count; i++) {
@@ -137,7 +138,7 @@ static void print_status(const rf_attempt *attempt, FILE *out)
 
     rf_render(&table, RF_STYLE_TEXT, 0, out);
     rf_table_release(&table);
-    rf_print_run_counts(attempt, &line);
+    rf_status_print_run_counts(attempt, &line);
     rf_buffer_print(&line, "; the results are in %s", attempt->plan.job->output);
     fputc('\n', out);
     print_line(&line, out);
@@ -149,11 +150,11 @@ static bool conclude(const rf_attempt *attempt, FILE *out, rf_error *error)
     bool ok = true;
 
     if (out) {
-        ok = rf_judge_attempt(attempt, error);
+        ok = rf_status_judge_attempt(attempt, error);
         print_status(attempt, out);
-        ok = rf_write_status(attempt, ok ? RF_OK : error->status, error) && ok;
+        ok = rf_status_write(attempt, ok ? RF_OK : error->status, error) && ok;
     }
-    return rf_comm_follow_first(attempt->comm, ok, error);
+    return rf_comm_follow_root(attempt->comm, ok, error);
 }
 
 static bool run(const rf_call *call, rf_error *error)
@@ -167,7 +168,7 @@ static bool run(const rf_call *call, rf_error *error)
 
     rf_console_start(&console, rf_argument(call->arguments, "quiet") != NULL);
     bool ok = parse(call->arguments, &attempt.request, error) && rf_job_read(call, &job, error) &&
-              rf_job_resolve_tags(attempt.comm, &job, &files, error) &&
+              rf_job_tags_resolve(attempt.comm, &job, &files, error) &&
               rf_attempt_prepare(&attempt, &job, error) &&
               (is_dry || rf_attempt_work(&attempt, error));
 
@@ -176,7 +177,7 @@ static bool run(const rf_call *call, rf_error *error)
     } else if (ok) {
         ok = conclude(&attempt, call->out, error);
     } else if (error->status == RF_STOPPED && attempt.plan.job) {
-        rf_fail_without_progress(&attempt, error);
+        rf_status_fail_without_progress(&attempt, error);
     }
     rf_attempt_release(&attempt);
     rf_checkout_release(&files);
@@ -202,7 +203,7 @@ const rf_command rf_command_run = {
                 "mpirun -n 64 rankfold run sweep.yml\n"
                 "rankfold run jobs/summarize.yml --inputs 'scratch/*/traces' -o out\n",
     .option_groups = (const rf_option *const[]){run_options, rf_job_options, NULL},
-    .least_operands = 1,
+    .min_operands = 1,
     .is_no_step = true,
     .check = check,
     .run = run,

@@ -1,10 +1,10 @@
 #include "cli/commands.h"
 
-#include "analysis/growth.h"
+#include "analysis/compare/growth.h"
 #include "base/number.h"
 #include "cli/series_options.h"
 #include "report/html/series_pages.h"
-#include "report/scaling_text.h"
+#include "report/text/scaling_text.h"
 
 static const rf_option scaling_options[] = {
     {"parameter", "KEY", "the size is this key of the metadata, not the number of ranks"},
@@ -29,17 +29,17 @@ static bool parse(const rf_arguments *arguments, settings *parsed, rf_error *err
         return rf_fail_usage(error, "--view cannot be '%s'; choose from sizes, models",
                              parsed->view);
     }
-    if (target &&
-        (!rf_parse_real(rf_span_of(target), &parsed->target_size) || parsed->target_size <= 0)) {
+    if (target && (!rf_number_parse_real(rf_span_of(target), &parsed->target_size) ||
+                   parsed->target_size <= 0)) {
         return rf_fail_usage(error, "--predict cannot be '%s'; give a size such as 4096", target);
     }
-    if (!rf_parse_picture(arguments, &parsed->picture, error)) {
+    if (!rf_series_options_parse_picture(arguments, &parsed->picture, error)) {
         return false;
     }
     if (parsed->picture.kind == RF_PICTURE_SVG) {
         return rf_fail_usage(error, "scaling has no flame graph; end the output's name in .html");
     }
-    bool ok = rf_parse_series(arguments, &parsed->series, error);
+    bool ok = rf_series_options_parse(arguments, &parsed->series, error);
 
     parsed->series.request.parameter = rf_argument(arguments, "parameter");
     return ok;
@@ -59,17 +59,18 @@ static bool print_result(const rf_scaling *scaling, const settings *parsed, FILE
     bool wants_sizes = parsed->view && strcmp(parsed->view, "sizes") == 0;
 
     if (!parsed->view && is_text) {
-        rf_print_scaling(scaling, parsed->series.top, out);
+        rf_scaling_text_print(scaling, parsed->series.top, out);
         return true;
     }
     if (!wants_sizes && !scaling->growths) {
         return rf_fail(error,
                        "too few sizes for growth models: there are %zu, and they need %d; --view "
                        "sizes gives the speed-up",
-                       scaling->step_count, RF_LEAST_SIZES_FOR_MODELS);
+                       scaling->step_count, RF_MIN_SIZES_FOR_MODELS);
     }
-    rf_table table = wants_sizes ? rf_scaling_steps_table(scaling)
-                                 : rf_scaling_models_table(scaling, parsed->series.top, is_text);
+    rf_table table = wants_sizes
+                         ? rf_scaling_text_steps_table(scaling)
+                         : rf_scaling_text_models_table(scaling, parsed->series.top, is_text);
 
     rf_render(&table, parsed->series.style, 0, out);
     rf_table_release(&table);
@@ -83,7 +84,7 @@ static bool conclude(const rf_call *call, const settings *parsed, rf_scaling *sc
 
     scaling->parameter = parameter ? parameter : "ranks";
     scaling->target_size = parsed->target_size;
-    rf_study_scaling(scaling);
+    rf_growth_study_scaling(scaling);
     if (scaling->step_count < 2) {
         return rf_fail(error,
                        "too few sizes: every run has %s = %g; add other sizes, or name what varies "
@@ -91,8 +92,8 @@ static bool conclude(const rf_call *call, const settings *parsed, rf_scaling *sc
                        scaling->parameter, scaling->steps[0].size);
     }
     return print_result(scaling, parsed, call->out, error) &&
-           (!target->temporary ||
-            rf_write_scaling_page(scaling, parsed->picture.title, target->temporary, error));
+           (!target->temporary || rf_series_pages_write_scaling(scaling, parsed->picture.style,
+                                                                target->temporary, error));
 }
 
 static bool run(const rf_call *call, rf_error *error)
@@ -102,11 +103,12 @@ static bool run(const rf_call *call, rf_error *error)
     rf_target target = {0};
     settings parsed;
     bool ok = parse(call->arguments, &parsed, error) &&
-              rf_picture_begin(comm, &parsed.picture, &target, error) &&
-              rf_load_series(&call->context, &parsed.series, &scaling.series, error) &&
-              (!rf_comm_is_first(comm) || conclude(call, &parsed, &scaling, &target, error));
+              rf_series_options_picture_begin(comm, &parsed.picture, parsed.series.request.input,
+                                              &target, error) &&
+              rf_series_options_load(&call->context, &parsed.series, &scaling.series, error) &&
+              (!rf_comm_is_root(comm) || conclude(call, &parsed, &scaling, &target, error));
 
-    ok = rf_picture_finish(comm, &target, ok, error);
+    ok = rf_series_options_picture_finish(comm, &target, ok, error);
     rf_scaling_release(&scaling);
     return ok;
 }
@@ -123,8 +125,9 @@ const rf_command rf_command_scaling = {
                 "rankfold scaling sweep/* --parameter threads -o scaling.html\n",
     .option_groups =
         (const rf_option *const[]){scaling_options, rf_series_options, rf_picture_options,
-                                   rf_input_options, rf_analysis_options, NULL},
-    .least_operands = 1,
+                                   rf_privacy_options, rf_selection_options, rf_input_options,
+                                   rf_analysis_options, NULL},
+    .min_operands = 1,
     .check = check,
     .run = run,
 };

@@ -1,13 +1,12 @@
 #include "cli/commands.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "batch/read_job.h"
+#include "batch/script.h"
 #include "cli/job_tags.h"
-#include "pipeline/job/read_job.h"
-#include "pipeline/job/script.h"
+#include "io/file.h"
+#include "io/process.h"
 
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static const rf_option submit_options[] = {
@@ -33,35 +32,62 @@ static bool check(const rf_arguments *arguments, rf_error *error)
                                  "--%s cannot be '%s'; give a job's number, or 12:13 for two",
                                  option.key, option.value);
         }
-        if (!rf_check_slurm_setting(option, error)) {
+        if (!rf_allocation_check_setting(option, error)) {
             return false;
         }
     }
     return true;
 }
 
+/* Whether Slurm set the variable for the present job or step, as opposed to the site or the user.
+ */
+static bool describes_present_job(rf_span name)
+{
+    static const char *const settings[] = {
+        "SLURM_CONF",    "SLURM_CONF_SERVER", "SLURM_CLUSTERS",    "SLURM_JWT",
+        "SLURM_ACCOUNT", "SLURM_HINT",        "SLURM_TIME_FORMAT",
+    };
+
+    for (size_t i = 0; i < RF_COUNT_OF(settings); i++) {
+        if (rf_span_is(name, settings[i])) {
+            return false;
+        }
+    }
+    return rf_span_starts_with(name, "SLURM_") || rf_span_starts_with(name, "PMI_") ||
+           (rf_span_starts_with(name, "PMIX_") && !rf_span_starts_with(name, "PMIX_MCA_"));
+}
+
+/* sbatch hands its environment to the new job, whose srun would take it for its own options. */
+static void forget_present_job(void)
+{
+    rf_words names = {0};
+
+    for (char **each = environ; getenv("SLURM_JOB_ID") && *each; each++) {
+        rf_span name = {*each, strcspn(*each, "=")};
+
+        if (describes_present_job(name)) {
+            rf_words_take(&names, rf_span_copy(name));
+        }
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        unsetenv(names.items[i]);
+    }
+    rf_words_release(&names);
+}
+
 /* Its complaints go straight to the user. */
-static bool spawn_sbatch(char *const *words, const rf_file *input, const rf_file *output,
+static bool spawn_sbatch(const char *const *words, const rf_file *input, const rf_file *output,
                          rf_error *error)
 {
-    posix_spawn_file_actions_t actions;
-    pid_t child;
-    int status;
+    rf_error cause;
+    pid_t child =
+        rf_process_start(&(rf_process_request){words, .input = input, .output = output}, &cause);
 
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input->descriptor, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output->descriptor, STDOUT_FILENO);
-    int problem = posix_spawnp(&child, words[0], &actions, NULL, words, environ);
-
-    posix_spawn_file_actions_destroy(&actions);
-    if (problem != 0) {
-        return rf_fail(error, "cannot start sbatch: %s; submit on a login node, or use --print",
-                       strerror(problem));
+    if (child == 0) {
+        return rf_fail(error, "cannot start sbatch; submit on a login node, or use --print");
     }
-    if (waitpid(child, &status, 0) != child || !WIFEXITED(status) || WEXITSTATUS(status) != 0) {
-        return rf_fail(error, "sbatch refused the job; --print shows the script that it was given");
-    }
-    return true;
+    return rf_process_wait(child) ||
+           rf_fail(error, "sbatch refused the job; --print shows the script that it was given");
 }
 
 /* The answer is the line "ID" or "ID;CLUSTER", which a site's banner may come before. */
@@ -92,7 +118,7 @@ static char *read_job_id(const rf_file *answer, rf_error *error)
 /* The options may be NULL. Returns the job's number, which the caller frees, or NULL. */
 static char *call_sbatch(rf_span script, char *option, char *other_option, rf_error *error)
 {
-    char *const words[] = {"sbatch", "--parsable", option, other_option, NULL};
+    const char *const words[] = {"sbatch", "--parsable", option, other_option, NULL};
     rf_file input = {0};
     rf_file output = {0};
     bool ok = rf_file_open_scratch(&input, error) && rf_file_open_scratch(&output, error) &&
@@ -129,6 +155,7 @@ static char *submit_closing_task(const rf_allocation *allocation, rf_span script
 static bool submit(const rf_call *call, const rf_allocation *allocation, rf_span script,
                    rf_error *error)
 {
+    forget_present_job();
     char *id = call_sbatch(script, NULL, NULL, error);
 
     if (id && allocation->parts > 0) {
@@ -156,11 +183,12 @@ static bool run(const rf_call *call, rf_error *error)
     rf_checkout files = {0};
     rf_allocation allocation = {0};
     rf_buffer script = {0};
-    bool ok = rf_job_read(call, &job, error) &&
-              rf_job_resolve_tags(call->context.comm, &job, &files, error) &&
-              (rf_argument(call->arguments, "like") || rf_job_resolve_like(&job, &files, error)) &&
-              rf_allocation_make(call, &job, &allocation, error) &&
-              rf_write_script(&job, &allocation, &script, error);
+    bool ok =
+        rf_job_read(call, &job, error) &&
+        rf_job_tags_resolve(call->context.comm, &job, &files, error) &&
+        (rf_argument(call->arguments, "like") || rf_job_tags_resolve_like(&job, &files, error)) &&
+        rf_allocation_make(call, &job, &allocation, error) &&
+        rf_script_write(&job, &allocation, &script, error);
 
     if (ok && rf_argument(call->arguments, "print")) {
         fputs(rf_buffer_text(&script), call->out);
@@ -188,7 +216,7 @@ const rf_command rf_command_submit = {
         "rankfold submit sweep.yml --after \"$(sbatch --parsable app.sh)\" --like old/run\n",
     .option_groups =
         (const rf_option *const[]){submit_options, rf_job_options, rf_slurm_options, NULL},
-    .least_operands = 1,
+    .min_operands = 1,
     .never_starts_mpi = true,
     .is_no_step = true,
     .check = check,

@@ -1,6 +1,7 @@
 #include "cli/tagged.h"
 
 #include "base/memory.h"
+#include "output/protect.h"
 #include "store/tags.h"
 
 static bool may_be_tag(const char *word)
@@ -32,7 +33,7 @@ static bool may_have_tags(const rf_command *command, const rf_arguments *argumen
     return found && !command->takes_operands_literally;
 }
 
-bool rf_fail_removal_of_tag(const char *word, rf_error *error)
+bool rf_tagged_fail_removal(const char *word, rf_error *error)
 {
     return rf_fail_usage(
         error, "%s: --remove-inputs takes nothing from the store; use 'rankfold store rm'", word);
@@ -62,8 +63,8 @@ static bool expand_all(const rf_command *command, const rf_arguments *arguments,
         const char *word = arguments->operands[i];
         rf_tag tag;
 
-        ok = removes_inputs && rf_parse_tag(word, &tag) ? rf_fail_removal_of_tag(word, error)
-                                                        : expand(files, "", word, packed, error);
+        ok = removes_inputs && rf_tags_parse(word, &tag) ? rf_tagged_fail_removal(word, error)
+                                                         : expand(files, "", word, packed, error);
     }
     for (size_t i = 0; ok && i < arguments->options.count; i++) {
         rf_setting option = arguments->options.items[i];
@@ -96,23 +97,23 @@ static bool run_expanded(const rf_command *command, const rf_call *call, rf_span
         }
     }
     expanded.arguments = &arguments;
-    bool ok = command->run(&expanded, error);
+    bool ok = rf_protect_options_and_run(command, &expanded, error);
 
     rf_arguments_release(&arguments);
     return ok;
 }
 
-bool rf_run_with_tags(const rf_command *command, const rf_call *call, rf_error *error)
+bool rf_tagged_run(const rf_command *command, const rf_call *call, rf_error *error)
 {
     const rf_comm *comm = call->context.comm;
     rf_checkout files = {0};
     rf_buffer packed = {0};
 
     if (!may_have_tags(command, call->arguments)) {
-        return command->run(call, error);
+        return rf_protect_options_and_run(command, call, error);
     }
     bool ok = rf_comm_agree(comm,
-                            !rf_comm_is_first(comm) ||
+                            !rf_comm_is_root(comm) ||
                                 expand_all(command, call->arguments, &files, &packed, error),
                             error);
 

@@ -2,12 +2,12 @@
 #ifndef RF_CLI_TAGGED_H
 #define RF_CLI_TAGGED_H
 
-#include "pipeline/command.h"
+#include "command/command.h"
 
 /* Collective. Runs the command, with a file in place of each result that a tag names. */
-bool rf_run_with_tags(const rf_command *command, const rf_call *call, rf_error *error);
+bool rf_tagged_run(const rf_command *command, const rf_call *call, rf_error *error);
 
-/* For a tag that is given with --remove-inputs. Returns false. */
-bool rf_fail_removal_of_tag(const char *word, rf_error *error);
+/* Sets the error for a tag that is given together with --remove-inputs, and returns false. */
+bool rf_tagged_fail_removal(const char *word, rf_error *error);
 
 #endif

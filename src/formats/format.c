@@ -1,6 +1,6 @@
 #include "formats/format.h"
 
-#include "base/path.h"
+#include "io/path.h"
 
 #include <stdlib.h>
 

@@ -2,11 +2,11 @@
 #ifndef RF_FORMATS_FORMAT_H
 #define RF_FORMATS_FORMAT_H
 
-#include "base/output.h"
-#include "model/account.h"
+#include "comm/context.h"
+#include "io/output.h"
+#include "model/event_counts.h"
 #include "model/summary.h"
 #include "model/trace.h"
-#include "parallel/context.h"
 
 /* A directory often holds one run several times over. Only its most preferred files are read. */
 typedef enum {
@@ -20,10 +20,11 @@ typedef enum {
     RF_PREFER_PACKED_PROFILES,
     RF_PREFER_CUBE_REPORTS,     /* what Scalasca derives, such as scout.cubex */
     RF_PREFER_PARTIAL_PROFILES, /* such as dumps from the middle of a run */
+    RF_PREFER_VIEWER_TRACES,    /* which are often converted from the files beside them */
     RF_PREFER_SUMMARIES,
 } rf_preference;
 
-/* What a format makes of a file. All zeros is "not mine". */
+/* A format's verdict on a file. All zeros means that the file is not of this format. */
 typedef struct {
     rf_preference preference;
     bool is_companion; /* only describes another file, as a table of names does */
@@ -64,18 +65,33 @@ typedef struct rf_format {
     bool (*claims_subdirectory)(const char *name);
     bool is_a_tar_file; /* no other format is offered the content of one */
 
-    /* For text that may lie anywhere in a log: whether this stretch of one holds some of it. */
+    /*
+     * Local and quick. Fails if nothing can be read from `source`, which is one of a directory's
+     * `files`, in any order. If this is NULL, claim_content() decides.
+     */
+    bool (*probe)(rf_sources files, const rf_source *source, rf_error *cause);
+
+    /*
+     * This is for text that may lie anywhere in a log. It returns whether a piece of a log holds
+     * such text.
+     */
     bool (*recognises)(rf_span text);
 
-    /* For a format that is only written: a shell pattern, by which a message can say so. */
+    /*
+     * For a format that is only written, this shell pattern matches its files, so that an error can
+     * explain why they are not read.
+     */
     const char *usual_name;
 
-    /* Any job's log may hold it, so beside other formats only files that fit the run are read. */
+    /*
+     * Any job's log may hold this format. Beside other formats, its files are therefore read only
+     * if they fit the run.
+     */
     bool lies_in_logs;
 
     /*
-     * Adds this process's share of the locations, and lists each file in profile->inputs.
-     * Damage is salvaged and listed, not an error. The caller agrees on the result.
+     * Adds this process's part of the locations, and lists each file in profile->inputs. Damage is
+     * salvaged and listed, and is no error. The caller agrees on the result.
      */
     bool (*read_profile)(const rf_context *context, rf_sources sources, rf_profile *profile,
                          rf_error *error);
@@ -92,7 +108,7 @@ typedef struct rf_format {
     bool favours_one_metric; /* the summary's `shown_metric` */
 
     /* The tree's statistics need not be gathered on the first process. */
-    bool writes_tree_in_stretches;
+    bool writes_tree_in_ranges;
 
     /*
      * `path` is as above. The trace's stacks are balanced, and its time never steps back unless
@@ -100,9 +116,11 @@ typedef struct rf_format {
      * Counts each event that it keeps as written, once however often it streams a location.
      */
     bool (*write_trace)(const rf_context *context, rf_trace *trace, const char *path,
-                        rf_account *account, rf_error *error);
+                        rf_event_counts *event_counts, rf_error *error);
     bool holds_steps_back;
-    uint64_t most_events_for_viewer;    /* 0 if its viewers stream */
+    bool holds_tasks;  /* each has its own stack; otherwise calls are split at task switches */
+    bool draws_arrows; /* both ends of a message then have its id as their `request` */
+    uint64_t max_events_for_viewer;     /* 0 if its viewers stream */
     const struct rf_format *compressed; /* the same with --compress */
 
     /*

@@ -21,11 +21,11 @@ static bool refuse(const rf_context *context, rf_sources sources, rf_trace *trac
 }
 
 static bool refuse_to_write(const rf_context *context, rf_trace *trace, const char *path,
-                            rf_account *account, rf_error *error)
+                            rf_event_counts *event_counts, rf_error *error)
 {
     (void)context;
     (void)trace;
-    (void)account;
+    (void)event_counts;
     return rf_fail(error,
                    "%s: this rankfold was built without OTF2; rebuild it with "
                    "-DRANKFOLD_WITH_OTF2=ON, or choose another format with --to",

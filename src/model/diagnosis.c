@@ -10,15 +10,17 @@ void rf_diagnosis_release(rf_diagnosis *diagnosis)
     free(diagnosis->findings);
     free(diagnosis->sites);
     free(diagnosis->critical);
+    free(diagnosis->root_causes);
     *diagnosis = (rf_diagnosis){0};
 }
 
 double rf_diagnosis_idle_seconds(const rf_diagnosis *diagnosis)
 {
-    double seconds = 0;
+    return rf_wait_sum(diagnosis->wait_seconds, RF_BETWEEN_RANKS | RF_BETWEEN_THREADS);
+}
 
-    for (rf_wait_kind kind = 0; rf_wait_is_idle(kind); kind++) {
-        seconds += diagnosis->wait_seconds[kind];
-    }
-    return seconds;
+bool rf_diagnosis_has_broken_chains(const rf_diagnosis *diagnosis)
+{
+    return rf_wait_sum(diagnosis->wait_seconds, RF_IS_UNEXAMINED) >
+           rf_diagnosis_idle_seconds(diagnosis);
 }

@@ -10,6 +10,7 @@ static const char *const state_names[] = {
     [RF_INPUT_EMPTY] = "empty",
     [RF_INPUT_UNREADABLE] = "unreadable",
     [RF_INPUT_MISSING] = "missing",
+    [RF_INPUT_STALE] = "stale",
 };
 
 void rf_inputs_release(rf_inputs *inputs)
@@ -28,9 +29,7 @@ void rf_inputs_add(rf_inputs *inputs, rf_input input)
         message = without_path;
     }
     /* Not as a name, which is trimmed and repaired: --remove-inputs goes by this path. */
-    uint32_t path = rf_strings_add(&inputs->strings, rf_span_of(input.path));
-
-    input.path = inputs->strings.items[path].start;
+    input.path = rf_strings_store(&inputs->strings, rf_span_of(input.path)).start;
     input.format = rf_strings_keep_text(&inputs->strings, input.format);
     input.message = rf_strings_keep(&inputs->strings, message);
     RF_RESERVE(inputs->items, inputs->capacity, inputs->count + 1);
@@ -56,7 +55,7 @@ void rf_inputs_sort(rf_inputs *inputs)
 
     rf_sort(items, inputs->count, sizeof *items, compare_inputs);
     for (size_t i = 0; i < inputs->count; i++) {
-        if (kept > 0 && items[kept - 1].path == items[i].path) {
+        if (kept > 0 && strcmp(items[kept - 1].path, items[i].path) == 0) {
             items[kept - 1].bytes = RF_MAX(items[kept - 1].bytes, items[i].bytes);
         } else {
             items[kept++] = items[i];
@@ -65,17 +64,23 @@ void rf_inputs_sort(rf_inputs *inputs)
     inputs->count = kept;
 }
 
-size_t rf_inputs_count_damaged(const rf_inputs *inputs)
+size_t rf_inputs_count_in_state(const rf_inputs *inputs, rf_input_state state)
 {
-    size_t damaged = 0;
+    size_t count = 0;
 
     for (size_t i = 0; i < inputs->count; i++) {
-        damaged += inputs->items[i].state != RF_INPUT_OK;
+        count += inputs->items[i].state == state;
     }
-    return damaged;
+    return count;
 }
 
-bool rf_fail_same_metric(rf_error *error, const char *first, const char *second, const char *metric)
+size_t rf_inputs_count_damaged(const rf_inputs *inputs)
+{
+    return inputs->count - rf_inputs_count_in_state(inputs, RF_INPUT_OK);
+}
+
+bool rf_inputs_fail_same_metric(rf_error *error, const char *first, const char *second,
+                                const char *metric)
 {
     return rf_fail(error,
                    "%s and %s both give '%s' for one rank and thread; all inputs form one run, so "

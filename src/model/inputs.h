@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "base/strings.h"
 
-/* From good to bad. */
+/* The states are ordered from good to bad. */
 typedef enum {
     RF_INPUT_OK,
     RF_INPUT_FAILED, /* it is whole, but the command that it measures failed */
@@ -13,6 +13,7 @@ typedef enum {
     RF_INPUT_EMPTY,
     RF_INPUT_UNREADABLE,
     RF_INPUT_MISSING,
+    RF_INPUT_STALE, /* all or part of it is of an earlier run, and was set aside */
 } rf_input_state;
 
 typedef struct {
@@ -36,14 +37,16 @@ void rf_inputs_release(rf_inputs *inputs);
 /* Copies the strings. `message` may be NULL; if it starts with the path, that is left out. */
 void rf_inputs_add(rf_inputs *inputs, rf_input input);
 
-/* By path. A file that was listed several times keeps its worst state. */
+/* Sorts by path. A file that was listed several times keeps its worst state. */
 void rf_inputs_sort(rf_inputs *inputs);
 
+/* These count inputs. Every state but RF_INPUT_OK counts as damaged. */
 size_t rf_inputs_count_damaged(const rf_inputs *inputs);
+size_t rf_inputs_count_in_state(const rf_inputs *inputs, rf_input_state state);
 
 /* The error for two files that give one location the same metric. Returns false. */
-bool rf_fail_same_metric(rf_error *error, const char *first, const char *second,
-                         const char *metric);
+bool rf_inputs_fail_same_metric(rf_error *error, const char *first, const char *second,
+                                const char *metric);
 
 const char *rf_input_state_name(rf_input_state state);
 rf_input_state rf_input_state_from_name(const char *name);

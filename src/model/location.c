@@ -21,6 +21,22 @@ void rf_location_add_counter(rf_location *location, rf_counter counter)
     location->counters[location->counter_count++] = counter;
 }
 
+const char *rf_location_setting(const rf_location *location, const char *key)
+{
+    const char *own = rf_metadata_get(&location->metadata, key);
+
+    return *own || !location->shared_metadata ? own
+                                              : rf_metadata_get(location->shared_metadata, key);
+}
+
+void rf_location_unshare_metadata(rf_location *location)
+{
+    if (location->shared_metadata) {
+        rf_metadata_add_all(&location->metadata, location->shared_metadata);
+        location->shared_metadata = NULL;
+    }
+}
+
 double rf_location_total(const rf_location *location, const rf_regions *regions, size_t cell)
 {
     const rf_values *flat = &location->flat;
@@ -36,6 +52,24 @@ double rf_location_total(const rf_location *location, const rf_regions *regions,
     return total;
 }
 
+double rf_location_aggregate(const rf_location *location, const rf_regions *regions, size_t metric,
+                             rf_aggregation aggregation)
+{
+    const rf_values *flat = &location->flat;
+    rf_aggregate aggregate = {0};
+
+    for (size_t entry = 0; entry < flat->count; entry++) {
+        const double *cells = rf_values_cells(flat, entry);
+        double value = cells[RF_EXCLUSIVE(metric)];
+
+        if (regions->items[flat->index[entry]].additive && !isnan(value) &&
+            !rf_location_lacks_reading(aggregation, cells[RF_CALLS], value)) {
+            rf_aggregate_add(&aggregate, aggregation, value);
+        }
+    }
+    return rf_aggregate_value_of_regions(aggregate, aggregation);
+}
+
 void rf_location_join(rf_location *location, const rf_location *other)
 {
     rf_location_facts *facts = &location->facts;
@@ -43,6 +77,11 @@ void rf_location_join(rf_location *location, const rf_location *other)
     if (!*facts->host) {
         facts->host = other->facts.host;
     }
+    if (!*facts->name) {
+        facts->name = other->facts.name;
+    }
+    facts->kind = RF_MAX(facts->kind, other->facts.kind);
+    facts->other_program |= other->facts.other_program;
     facts->complete &= other->facts.complete;
     facts->compensated |= other->facts.compensated;
     facts->elapsed = fmax(facts->elapsed, other->facts.elapsed);
@@ -56,10 +95,9 @@ void rf_location_join(rf_location *location, const rf_location *other)
     }
     rf_values_join(&location->flat, &other->flat);
     rf_values_join(&location->tree, &other->tree);
-    for (size_t i = 0; i < other->metadata.count; i++) {
-        rf_setting setting = other->metadata.items[i];
-
-        rf_metadata_add(&location->metadata, setting.key, setting.value);
+    rf_metadata_add_all(&location->metadata, &other->metadata);
+    if (other->shared_metadata) {
+        rf_metadata_add_all(&location->metadata, other->shared_metadata);
     }
     for (size_t i = 0; i < other->waits.count; i++) {
         rf_waits_add(&location->waits, other->waits.items[i]);
@@ -69,10 +107,31 @@ void rf_location_join(rf_location *location, const rf_location *other)
     }
 }
 
+static const char *unpack_string(rf_span *packed, rf_strings *strings)
+{
+    return rf_strings_keep_text(strings, rf_unpack_text(packed));
+}
+
+void rf_location_facts_pack(const rf_location_facts *facts, rf_buffer *out)
+{
+    rf_buffer_append(out, facts, sizeof *facts);
+    rf_pack_text(out, facts->host);
+    rf_pack_text(out, facts->name);
+}
+
+rf_location_facts rf_location_facts_unpack(rf_span *packed, rf_strings *hosts, rf_strings *names)
+{
+    rf_location_facts facts;
+
+    rf_unpack(packed, &facts, sizeof facts);
+    facts.host = unpack_string(packed, hosts);
+    facts.name = unpack_string(packed, names);
+    return facts;
+}
+
 void rf_location_pack(const rf_location *location, rf_buffer *out)
 {
-    rf_buffer_append(out, &location->facts, sizeof location->facts);
-    rf_pack_text(out, location->facts.host);
+    rf_location_facts_pack(&location->facts, out);
     rf_pack_text(out, location->source);
     rf_pack_size(out, location->metric_count);
     rf_buffer_append(out, location->metrics, location->metric_count * sizeof *location->metrics);
@@ -88,18 +147,14 @@ void rf_location_pack(const rf_location *location, rf_buffer *out)
     }
 }
 
-static const char *unpack_string(rf_span *packed, rf_strings *strings)
-{
-    return rf_strings_keep_text(strings, rf_unpack_text(packed));
-}
-
 rf_location rf_location_unpack(rf_span *packed, rf_strings *strings)
 {
     rf_location location = {0};
 
-    rf_unpack(packed, &location.facts, sizeof location.facts);
-    location.facts.host = unpack_string(packed, strings);
-    location.source = unpack_string(packed, strings);
+    location.facts = rf_location_facts_unpack(packed, strings, strings);
+    uint32_t source = rf_strings_add(strings, rf_span_of(rf_unpack_text(packed)));
+
+    location.source = strings->items[source].start;
     location.metric_count = rf_unpack_size(packed);
     location.metrics = rf_allocate(location.metric_count, sizeof *location.metrics);
     rf_unpack(packed, location.metrics, location.metric_count * sizeof *location.metrics);

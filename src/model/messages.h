@@ -24,7 +24,7 @@ void rf_messages_release(rf_messages *messages);
 /* Adds to the row of that sender and receiver. */
 void rf_messages_add(rf_messages *messages, rf_traffic traffic);
 
-/* By sender, then receiver. */
+/* Sorts by sender and then by receiver. */
 void rf_messages_sort(rf_messages *messages);
 
 #endif

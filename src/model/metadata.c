@@ -17,6 +17,13 @@ void rf_metadata_add(rf_metadata *metadata, const char *key, const char *value)
     metadata->items[metadata->count++] = (rf_setting){key, value};
 }
 
+void rf_metadata_add_all(rf_metadata *metadata, const rf_metadata *more)
+{
+    for (size_t i = 0; i < more->count; i++) {
+        rf_metadata_add(metadata, more->items[i].key, more->items[i].value);
+    }
+}
+
 const char *rf_metadata_get(const rf_metadata *metadata, const char *key)
 {
     for (size_t i = 0; i < metadata->count; i++) {

@@ -5,6 +5,9 @@
 #include "base/buffer.h"
 #include "base/strings.h"
 
+/* The key under which `record` notes the number of ranks that the launcher started. */
+#define RF_WORLD_SIZE_KEY "world_size"
+
 typedef struct {
     const char *key;
     const char *value;
@@ -19,6 +22,7 @@ typedef struct {
 
 void rf_metadata_release(rf_metadata *metadata);
 void rf_metadata_add(rf_metadata *metadata, const char *key, const char *value);
+void rf_metadata_add_all(rf_metadata *metadata, const rf_metadata *more);
 
 /* The first value of `key`, or "". */
 const char *rf_metadata_get(const rf_metadata *metadata, const char *key);
@@ -32,7 +36,7 @@ void rf_metadata_inherit(rf_metadata *metadata, const rf_metadata *common);
 /* Removes every setting of `key`. Returns the last of their values, or NULL. */
 const char *rf_metadata_take(rf_metadata *metadata, const char *key);
 
-/* By key, then value, each pair once. */
+/* Sorts by key and then by value, and removes duplicates. */
 void rf_metadata_sort(rf_metadata *metadata);
 int rf_setting_compare(const void *a, const void *b);
 

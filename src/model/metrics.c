@@ -11,7 +11,7 @@ void rf_metrics_release(rf_metrics *metrics)
     *metrics = (rf_metrics){0};
 }
 
-uint32_t rf_metrics_add(rf_metrics *metrics, rf_span name, const char *unit, rf_metric_kind kind)
+static uint32_t intern(rf_metrics *metrics, rf_span name, const char *unit, rf_metric_kind kind)
 {
     uint32_t name_id = rf_strings_add_name(&metrics->strings, name);
     uint64_t key = rf_map_pair(kind, name_id);
@@ -31,6 +31,16 @@ uint32_t rf_metrics_add(rf_metrics *metrics, rf_span name, const char *unit, rf_
     return id;
 }
 
+uint32_t rf_metrics_add(rf_metrics *metrics, rf_span name, const char *unit, rf_metric_kind kind)
+{
+    uint32_t id = intern(metrics, name, unit, kind);
+    rf_metric *metric = &metrics->items[id];
+    rf_aggregation aggregation = rf_aggregation_of_metric(metric->name, unit);
+
+    metric->aggregation = RF_MAX(metric->aggregation, aggregation);
+    return id;
+}
+
 uint32_t rf_metrics_add_time(rf_metrics *metrics)
 {
     return rf_metrics_add(metrics, rf_span_of(RF_TIME), "s", RF_METRIC_TOTAL);
@@ -38,7 +48,11 @@ uint32_t rf_metrics_add_time(rf_metrics *metrics)
 
 uint32_t rf_metrics_import(rf_metrics *metrics, const rf_metric *metric)
 {
-    return rf_metrics_add(metrics, rf_span_of(metric->name), metric->unit, metric->kind);
+    rf_aggregation aggregation = metric->aggregation;
+    uint32_t id = intern(metrics, rf_span_of(metric->name), metric->unit, metric->kind);
+
+    metrics->items[id].aggregation = RF_MAX(metrics->items[id].aggregation, aggregation);
+    return id;
 }
 
 uint32_t rf_metrics_find(const rf_metrics *metrics, const char *name)
@@ -91,6 +105,7 @@ void rf_metrics_pack(const rf_metrics *metrics, rf_buffer *out)
         rf_pack_text(out, metrics->items[id].name);
         rf_pack_text(out, metrics->items[id].unit);
         rf_pack_integer(out, metrics->items[id].kind);
+        rf_pack_integer(out, metrics->items[id].aggregation);
     }
 }
 
@@ -102,6 +117,7 @@ void rf_metrics_merge(rf_metrics *metrics, rf_span packed)
         metric.name = rf_unpack_text(&packed);
         metric.unit = rf_unpack_text(&packed);
         metric.kind = (rf_metric_kind)rf_unpack_integer(&packed);
+        metric.aggregation = (rf_aggregation)rf_unpack_integer(&packed);
         rf_metrics_import(metrics, &metric);
     }
 }

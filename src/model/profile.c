@@ -30,23 +30,46 @@ void rf_profile_release(rf_profile *profile)
     rf_tree_release(&profile->tree);
     rf_messages_release(&profile->messages);
     rf_table_release(&profile->samples);
-    rf_course_release(&profile->course);
+    rf_trace_stats_release(&profile->trace_stats);
+    rf_rank_tables_release(&profile->by_rank);
     rf_inputs_release(&profile->inputs);
     rf_metadata_release(&profile->metadata);
+    rf_shared_metadata_release(&profile->shared_metadata);
     rf_strings_release(&profile->strings);
     *profile = (rf_profile){0};
+}
+
+/* A file gives one location, or several in a row, so a table of the paths would be wasted. */
+static const char *keep_source(rf_profile *profile, const char *source)
+{
+    size_t count = profile->location_count;
+
+    if (count > 0 && strcmp(profile->locations[count - 1].source, source) == 0) {
+        return profile->locations[count - 1].source;
+    }
+    return rf_strings_store(&profile->strings, rf_span_of(source)).start;
 }
 
 rf_location *rf_profile_add_location(rf_profile *profile, int32_t rank, int32_t thread,
                                      const char *source, const uint32_t *metrics,
                                      size_t metric_count)
 {
+    const char *kept_source = keep_source(profile, source);
+
     RF_RESERVE(profile->locations, profile->location_capacity, profile->location_count + 1);
     rf_location *location = &profile->locations[profile->location_count++];
 
     *location = (rf_location){
-        .facts = {rank, thread, "", RF_NO_CLUSTER, true, false, NAN, NAN},
-        .source = rf_strings_keep_text(&profile->strings, source),
+        .facts = {.rank = rank,
+                  .thread = thread,
+                  .host = "",
+                  .name = "",
+                  .kind = rf_location_kind_of_thread(thread),
+                  .cluster = RF_NO_CLUSTER,
+                  .complete = true,
+                  .elapsed = NAN,
+                  .unattributed = NAN},
+        .source = kept_source,
         .metrics = rf_duplicate(metrics, metric_count, sizeof *metrics),
         .metric_count = metric_count,
         .flat.metric_count = metric_count,
@@ -61,6 +84,9 @@ void rf_profile_set_metadata(rf_profile *profile, rf_span key, rf_span value)
 
     for (size_t i = 0; i < profile->location_count; i++) {
         rf_metadata_take(&profile->locations[i].metadata, kept);
+    }
+    for (rf_shared_metadata *list = profile->shared_metadata; list; list = list->earlier) {
+        rf_metadata_take(&list->settings, kept);
     }
     rf_metadata_take(&profile->metadata, kept);
     rf_metadata_add(&profile->metadata, kept, rf_strings_keep(&profile->strings, value));

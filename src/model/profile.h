@@ -2,18 +2,20 @@
  * The profile model: a call tree and a flat table, with sparse values by location and metric.
  *
  * While inputs are read, each process has its own ids and any locations. After
- * rf_profile_unify(), all processes have the same sorted metrics, regions and tree, and each
- * holds one stretch of the sorted locations.
+ * rf_unify_profile(), all processes have the same sorted metrics, regions and tree, and each
+ * holds one range of the sorted locations.
  */
 #ifndef RF_MODEL_PROFILE_H
 #define RF_MODEL_PROFILE_H
 
-#include "model/course.h"
 #include "model/inputs.h"
 #include "model/location.h"
 #include "model/messages.h"
 #include "model/metrics.h"
+#include "model/rank_tables.h"
 #include "model/samples.h"
+#include "model/shared_metadata.h"
+#include "model/trace_stats.h"
 
 /* A run has the highest kind of any of its locations. */
 typedef enum {
@@ -34,11 +36,22 @@ typedef enum {
 /* The correction that the values have had. Times are in seconds. */
 typedef struct {
     rf_overhead_method method;
-    double full;    /* the whole cost of measuring one call */
-    double inside;  /* the part of that which falls inside the callee */
-    double removed; /* over all locations */
-    double clamped; /* due, but not there to remove */
+    double full;      /* the whole cost of measuring one call */
+    double inside;    /* the part of that which falls inside the callee */
+    double removed;   /* over all locations */
+    double clamped;   /* what should have been removed, but exceeded the measured time */
+    double throttled; /* the part of `removed` that is for calls which were not counted */
 } rf_overhead;
+
+/*
+ * These flags say what a reader skipped in an undamaged file, which therefore holds more than the
+ * profile.
+ */
+typedef enum {
+    RF_UNREAD_SNAPSHOTS = 1 << 0, /* all but the last of a thread */
+    RF_UNREAD_METADATA = 1 << 1,
+    RF_UNREAD_TEXT = 1 << 2, /* anything else */
+} rf_unread;
 
 /* All zeros is an empty profile. */
 typedef struct {
@@ -54,16 +67,19 @@ typedef struct {
     size_t first_location; /* once unified: the number of locations[0] in the whole run */
     bool is_clustered;     /* the input gave each location's cluster */
 
-    rf_messages messages; /* once unified: one stretch of the sorted rows */
+    rf_messages messages; /* once unified: one range of the sorted rows */
     bool has_messages;    /* they were measured, even if there were none */
 
     /* See model/samples.h. Once unified: sorted and whole on the first process, empty elsewhere. */
     rf_table samples;
 
-    rf_course course; /* the same on every process */
+    rf_trace_stats trace_stats; /* the same on every process */
+    rf_rank_tables by_rank;     /* on the first process */
 
     rf_inputs inputs;     /* once unified: all of them on the first process, none elsewhere */
+    unsigned unread;      /* the rf_unread bits that this process's readers have set */
     rf_metadata metadata; /* of the whole run; the same on every process */
+    rf_shared_metadata *shared_metadata; /* what locations point to until they are unified */
     const char *run_name;
     const char *origin; /* the commit that was measured; "" for none, NULL until it is known */
     rf_strings strings; /* for hosts, metadata and the names of counters */
@@ -85,7 +101,10 @@ void rf_profile_set_metadata(rf_profile *profile, rf_span key, rf_span value);
 
 void rf_profile_raise_tree_kind(rf_profile *profile, rf_tree_kind kind);
 
-/* Of a unified profile: whether this process's part keeps all the promises above. For tests. */
+/*
+ * Returns whether this process's part of a unified profile is sorted and has valid ids. Tests and
+ * debug builds call it.
+ */
 bool rf_profile_is_valid(const rf_profile *profile);
 
 const char *rf_tree_kind_name(rf_tree_kind kind);

@@ -126,12 +126,18 @@ void rf_regions_set_source(rf_regions *regions, uint32_t id, rf_span file, int32
     }
 }
 
+void rf_regions_set_role(rf_regions *regions, uint32_t id, uint8_t role)
+{
+    regions->items[id].role = RF_MAX(regions->items[id].role, role);
+}
+
 static void take_facts(rf_regions *regions, uint32_t id, const rf_region *other)
 {
     if (strcmp(other->group, regions->items[id].group) != 0) {
         rf_regions_set_group(regions, id, rf_span_of(other->group));
     }
     rf_regions_set_source(regions, id, rf_span_of(other->file), other->line);
+    rf_regions_set_role(regions, id, other->role);
     regions->items[id].additive &= other->additive;
 }
 
@@ -237,6 +243,7 @@ void rf_regions_pack(const rf_regions *regions, rf_buffer *out)
         rf_pack_text(out, region->file);
         rf_pack_integer(out, region->line);
         rf_pack_integer(out, region->additive);
+        rf_pack_integer(out, region->role);
     }
 }
 
@@ -250,6 +257,7 @@ static rf_region unpack_region(rf_span *packed)
     region.file = rf_unpack_text(packed);
     region.line = (int32_t)rf_unpack_integer(packed);
     region.additive = rf_unpack_integer(packed);
+    region.role = (uint8_t)rf_unpack_integer(packed);
     return region;
 }
 

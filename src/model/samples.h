@@ -41,8 +41,8 @@ void rf_samples_add(rf_table *samples, rf_sample sample);
 rf_sample rf_samples_row(const rf_table *samples, size_t row);
 
 /*
- * By module, symbol, event and address, or line if that is unknown. Rows of one place become one,
- * with the sum of their counts and all that any of them knows.
+ * Sorts by module, symbol, event and address, or by line where the address is unknown. Rows of one
+ * place are merged: their counts are added, and the result has all that any of them knew.
  */
 void rf_samples_sort(rf_table *samples);
 

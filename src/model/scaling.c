@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-double rf_growth_at(const rf_growth *growth, double size)
+double rf_scaling_growth_at(const rf_growth *growth, double size)
 {
     return growth->constant +
            growth->coefficient * pow(size, growth->power) * pow(log2(size), growth->log_power);

@@ -4,8 +4,8 @@
 
 #include "model/series.h"
 
-/* With fewer sizes, any curve fits. */
-enum { RF_LEAST_SIZES_FOR_MODELS = 4 };
+/* With fewer sizes, any curve fits. A region may be too small to measure at one of them. */
+enum { RF_MIN_SIZES_FOR_MODELS = 4, RF_MIN_SIZES_OF_A_REGION = 3 };
 
 /* constant + coefficient * p^power * log2(p)^log_power */
 typedef struct {
@@ -16,9 +16,12 @@ typedef struct {
     double coefficient;
     double error;     /* the root mean square of the relative deviations */
     double r_squared; /* the share of the variation that the term explains; NaN for a constant */
+
+    /* NULL, or why there is no model. Then `constant` is the value at the largest size. */
+    const char *lack;
 } rf_growth;
 
-double rf_growth_at(const rf_growth *growth, double size);
+double rf_scaling_growth_at(const rf_growth *growth, double size);
 
 /* Means over the runs of one size. Ratios are to the smallest size. */
 typedef struct {
@@ -33,7 +36,7 @@ typedef struct {
 typedef struct {
     rf_series series;
     const char *parameter;  /* "ranks", or a key of the metadata */
-    rf_scaling_step *steps; /* by rising size */
+    rf_scaling_step *steps; /* by ascending size */
     size_t step_count;
     rf_growth *growths; /* of each region's mean exclusive value; NULL with too few sizes */
     double target_size; /* for predictions */

@@ -1,15 +1,18 @@
 #include "model/series.h"
 
 #include "base/memory.h"
+#include "model/derived.h"
 
-#include <math.h>
+static void release_values(rf_series_values *values)
+{
+    free(values->items);
+    free(values->starts);
+}
 
 void rf_series_release(rf_series *series)
 {
-    for (size_t i = 0; i < series->run_count; i++) {
-        free(series->runs[i].regions);
-        free(series->runs[i].nodes);
-    }
+    release_values(&series->region_values);
+    release_values(&series->node_values);
     free(series->runs);
     rf_regions_release(&series->regions);
     rf_tree_release(&series->tree);
@@ -17,90 +20,30 @@ void rf_series_release(rf_series *series)
     *series = (rf_series){0};
 }
 
-static rf_means *allocate_absent(size_t count)
+void rf_series_add_value(rf_series_values *values, rf_series_value value)
 {
-    rf_means *means = rf_allocate(count, sizeof *means);
-
-    for (size_t i = 0; i < count; i++) {
-        means[i] = (rf_means){NAN, NAN};
-    }
-    return means;
+    RF_RESERVE(values->items, values->capacity, values->count + 1);
+    values->items[values->count++] = value;
 }
 
-static rf_means *take_means(const rf_statistics *statistics, size_t metric, const uint32_t *ids,
-                            size_t count, size_t union_count)
+/* A counting sort, which keeps the order of the runs. */
+static void sort_by_row(rf_series_values *values, const uint32_t *new_ids, size_t row_count)
 {
-    rf_means *means = allocate_absent(union_count);
+    rf_series_value *sorted = rf_allocate(values->count, sizeof *sorted);
+    size_t *starts = rf_allocate_zeroed(row_count + 1, sizeof *starts);
 
-    for (size_t row = 0; row < count; row++) {
-        if (rf_exclusive_of(statistics, row, metric)->max_location >= 0) {
-            means[ids[row]] = (rf_means){rf_inclusive_of(statistics, row, metric)->mean_all,
-                                         rf_exclusive_of(statistics, row, metric)->mean_all};
-        }
+    for (size_t i = 0; i < values->count; i++) {
+        values->items[i].row = new_ids[values->items[i].row];
+        starts[values->items[i].row]++;
     }
-    return means;
-}
-
-/* Returns each node's id in `into`. */
-static uint32_t *graft(const rf_tree *tree, const uint32_t *region_ids, rf_tree *into)
-{
-    uint32_t *ids = rf_allocate_ids(tree->count);
-
-    for (size_t node = 0; node < tree->count; node++) {
-        uint32_t parent = tree->nodes[node].parent;
-
-        ids[node] = rf_tree_child(into, parent == RF_NONE ? RF_NONE : ids[parent],
-                                  region_ids[tree->nodes[node].region]);
+    for (size_t row = 0; row < row_count; row++) {
+        starts[row + 1] += starts[row];
     }
-    return ids;
-}
-
-void rf_series_add(rf_series *series, const rf_summary *summary, size_t metric, const char *name,
-                   double parameter)
-{
-    const rf_profile *profile = &summary->profile;
-    uint32_t *region_ids = rf_regions_import_all(&series->regions, &profile->regions);
-    rf_series_run run = {
-        .name = rf_strings_keep_text(&series->strings, name),
-        .ranks = summary->census.rank_count,
-        .parameter = parameter,
-        .elapsed = summary->census.elapsed,
-    };
-
-    for (size_t region = 0; region < profile->regions.count; region++) {
-        if (profile->regions.items[region].additive) {
-            run.total += rf_exclusive_of(&summary->regions, region, metric)->mean_all;
-        }
+    for (size_t i = values->count; i-- > 0;) {
+        sorted[--starts[values->items[i].row]] = values->items[i];
     }
-    uint32_t *node_ids = graft(&profile->tree, region_ids, &series->tree);
-
-    run.region_count = series->regions.count;
-    run.node_count = series->tree.count;
-    run.regions =
-        take_means(&summary->regions, metric, region_ids, profile->regions.count, run.region_count);
-    run.nodes = take_means(&summary->tree, metric, node_ids, profile->tree.count, run.node_count);
-    free(region_ids);
-    free(node_ids);
-
-    series->metric = rf_strings_keep_text(&series->strings, profile->metrics.items[metric].name);
-    series->unit = rf_strings_keep_text(&series->strings, profile->metrics.items[metric].unit);
-    series->has_flat_run |= profile->tree_kind == RF_TREE_FLAT;
-    series->has_estimated_run |= profile->tree_kind == RF_TREE_ESTIMATED;
-    series->has_partial_run |= !summary->complete;
-    series->runs = rf_reallocate(series->runs, series->run_count + 1, sizeof run);
-    series->runs[series->run_count++] = run;
-}
-
-static void renumber(rf_means **means, size_t *count, const uint32_t *new_ids, size_t new_count)
-{
-    rf_means *moved = allocate_absent(new_count);
-
-    for (size_t i = 0; i < *count; i++) {
-        moved[new_ids[i]] = (*means)[i];
-    }
-    free(*means);
-    *means = moved;
-    *count = new_count;
+    free(values->items);
+    *values = (rf_series_values){sorted, values->count, values->count, starts};
 }
 
 void rf_series_finish(rf_series *series)
@@ -109,14 +52,46 @@ void rf_series_finish(rf_series *series)
     uint32_t *node_ids = rf_allocate_ids(series->tree.count);
     rf_tree sorted = rf_tree_select(&series->tree, NULL, region_ids, node_ids);
 
-    for (size_t i = 0; i < series->run_count; i++) {
-        rf_series_run *run = &series->runs[i];
-
-        renumber(&run->regions, &run->region_count, region_ids, series->regions.count);
-        renumber(&run->nodes, &run->node_count, node_ids, sorted.count);
-    }
+    sort_by_row(&series->region_values, region_ids, series->regions.count);
+    sort_by_row(&series->node_values, node_ids, sorted.count);
     rf_tree_release(&series->tree);
     series->tree = sorted;
     free(region_ids);
     free(node_ids);
+}
+
+bool rf_series_is_apart(const rf_series *series, size_t region)
+{
+    rf_series_row row = rf_series_row_of(&series->region_values, region);
+    bool is_apart = false;
+
+    for (size_t i = 0; i < row.count; i++) {
+        is_apart |= row.items[i].is_apart;
+    }
+    return is_apart;
+}
+
+bool rf_series_is_in_total(const rf_series *series, size_t region)
+{
+    return series->aggregation == RF_AGGREGATION_SUM && series->regions.items[region].additive &&
+           !rf_series_is_apart(series, region);
+}
+
+bool rf_series_has_threads(const rf_series *series)
+{
+    bool has_threads = false;
+
+    for (size_t run = 0; run < series->run_count; run++) {
+        has_threads |= series->runs[run].threads > 1;
+    }
+    return has_threads;
+}
+
+const char *rf_series_noun(const rf_series *series)
+{
+    if (series->aggregation == RF_AGGREGATION_RATIO && series->expression && *series->expression) {
+        return RF_DERIVED_NOUN;
+    }
+    return series->aggregation == RF_AGGREGATION_SUM ? "mean"
+                                                     : rf_aggregation_noun(series->aggregation);
 }

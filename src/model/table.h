@@ -24,7 +24,7 @@ typedef union {
     const char *text;
 } rf_cell;
 
-/* It owns all the strings but those lent to it. */
+/* A table owns all its strings, except those given to rf_table_lend_text(). */
 typedef struct {
     const char *name;
     rf_column *columns;
@@ -38,20 +38,23 @@ typedef struct {
 rf_table rf_table_create(const char *name, const rf_column *columns, size_t column_count);
 void rf_table_release(rf_table *table);
 
-/* Only while there are no rows. */
+/* Adds a column. The table must not have rows yet. */
 void rf_table_add_column(rf_table *table, rf_column column);
 
-/* Optional. Saves moving the cells while that many more rows are added. */
+/* Makes room for that many more rows. This is optional, and only saves moving the cells. */
 void rf_table_reserve(rf_table *table, size_t row_count);
 
-/* Each fills the next cell, which must be of its type. */
+/* Each of these fills the next cell, which must be of the matching type. */
 void rf_table_put_integer(rf_table *table, int64_t value);
 void rf_table_put_size(rf_table *table, size_t value);
 void rf_table_put_id(rf_table *table, uint32_t id); /* RF_NONE becomes -1 */
 void rf_table_put_real(rf_table *table, double value);
 void rf_table_put_text(rf_table *table, const char *text);
 
-/* Faster, for a text that stays as it is for as long as the table is used. */
+/*
+ * Like rf_table_put_text(), but faster since it does not copy. The text must not change while the
+ * table is used.
+ */
 void rf_table_lend_text(rf_table *table, const char *text);
 
 size_t rf_table_row_count(const rf_table *table);
@@ -61,7 +64,7 @@ static inline rf_cell *rf_table_row(const rf_table *table, size_t row)
     return table->cells + row * table->column_count;
 }
 
-/* Rows travel between tables of the same columns. */
+/* These move rows between tables that have the same columns, also across processes. */
 void rf_table_pack_rows(const rf_table *table, rf_buffer *out);
 void rf_table_append_rows(rf_table *table, rf_span packed);
 

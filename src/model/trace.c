@@ -1,21 +1,11 @@
 #include "model/trace.h"
 
 #include "base/memory.h"
+#include "base/sort.h"
 
 #include <assert.h>
 #include <float.h>
 #include <math.h>
-
-const char *rf_location_kind_name(rf_location_kind kind)
-{
-    static const char *const names[] = {
-        [RF_LOCATION_THREAD] = "Thread",
-        [RF_LOCATION_GPU_STREAM] = "GPU stream",
-        [RF_LOCATION_METRICS] = "Metrics",
-    };
-
-    return names[kind];
-}
 
 static void unwrap(rf_trace *trace)
 {
@@ -42,8 +32,16 @@ void rf_trace_release(rf_trace *trace)
         rf_metadata_release(&trace->locations[i].metadata);
     }
     for (size_t i = 0; i < trace->communicator_count; i++) {
-        free(trace->communicators[i].members);
+        if (trace->communicators[i].original == i) {
+            free(trace->communicators[i].members);
+            free(trace->communicators[i].threads);
+        }
     }
+    for (size_t i = 0; i < trace->group_count; i++) {
+        free(trace->groups[i].members);
+    }
+    free(trace->groups);
+    free(trace->windows);
     free(trace->locations);
     free(trace->communicators);
     rf_regions_release(&trace->regions);
@@ -95,8 +93,40 @@ rf_communicator *rf_trace_add_communicator(rf_trace *trace, const char *name,
         .members = rf_allocate_zeroed(member_count, sizeof(int32_t)),
         .member_count = member_count,
         .first_group_size = member_count,
+        .original = (uint32_t)trace->communicator_count - 1,
     };
     return communicator;
+}
+
+void rf_trace_add_duplicate(rf_trace *trace, const char *name, uint32_t original)
+{
+    rf_communicator *duplicate = rf_trace_add_communicator(trace, name, RF_COMMUNICATOR_INTRA, 0);
+    const char *kept_name = duplicate->name;
+
+    free(duplicate->members);
+    *duplicate = trace->communicators[original];
+    duplicate->name = kept_name;
+}
+
+static int compare_locations(const void *first, const void *second)
+{
+    const rf_trace_location *a = first;
+    const rf_trace_location *b = second;
+
+    return a->rank != b->rank ? RF_COMPARE(a->rank, b->rank) : RF_COMPARE(a->thread, b->thread);
+}
+
+uint32_t rf_trace_find_location(const rf_trace *trace, int32_t rank, int32_t thread)
+{
+    rf_trace_location wanted = {rank, thread};
+
+    if (trace->location_count == 0) {
+        return RF_NONE;
+    }
+    const rf_trace_location *found =
+        bsearch(&wanted, trace->locations, trace->location_count, sizeof wanted, compare_locations);
+
+    return found ? (uint32_t)(found - trace->locations) : RF_NONE;
 }
 
 double rf_trace_seconds(const rf_trace *trace, uint64_t time)

@@ -1,24 +1,17 @@
 /*
  * The event model: an open trace. All processes have the same sorted definitions and locations.
- * Each owns one stretch of the locations, whose events it can stream as often as it likes.
+ * Each owns one range of the locations, whose events it can stream as often as it likes.
  */
 #ifndef RF_MODEL_TRACE_H
 #define RF_MODEL_TRACE_H
 
 #include "model/event.h"
 #include "model/inputs.h"
+#include "model/location_kind.h"
 #include "model/metadata.h"
 #include "model/metrics.h"
 #include "model/regions.h"
-
-typedef enum {
-    RF_LOCATION_THREAD,
-    RF_LOCATION_GPU_STREAM,
-    RF_LOCATION_METRICS, /* only a source of readings */
-} rf_location_kind;
-
-/* Such as "Thread". */
-const char *rf_location_kind_name(rf_location_kind kind);
+#include "model/repairs.h"
 
 /* The strings belong to the trace. */
 typedef struct {
@@ -27,14 +20,17 @@ typedef struct {
     rf_location_kind kind;
     uint64_t bytes; /* the size of its events in the input */
 
-    /* The rest is known only to the owner. */
+    /* Only the process that owns the location knows the following. */
     const char *source;
     const char *host;
+    const char *name; /* "" if the input gives none */
     rf_metadata metadata;
 
-    /* And these, once it has read the events. */
+    /* The owner knows the following once it has read the events. */
     bool complete;
     uint64_t unknown_records; /* of kinds that the model has no event for */
+    bool has_newer_records;   /* some of those are of a later version of the format */
+    rf_repair_tally overlaps; /* that the reader took out of a GPU stream */
 } rf_trace_location;
 
 typedef enum {
@@ -49,7 +45,25 @@ typedef struct {
     int32_t *members; /* world ranks, in the order of their ranks in it */
     size_t member_count;
     size_t first_group_size; /* in an inter-communicator, the other members are the second group */
+    uint32_t original; /* its own id, or that of the communicator whose member lists it shares */
+
+    /* NULL unless its members are threads or streams. The first of a team is the one that forks. */
+    int32_t *threads;
+    uint8_t paradigm; /* with `threads`; numbered as OTF2_Paradigm */
 } rf_communicator;
+
+/* Memory that the members of a communicator open to one-sided access. */
+typedef struct {
+    const char *name;
+    uint32_t communicator; /* RF_NONE if it is unknown */
+    bool has_create_events;
+} rf_rma_window;
+
+/* The ranks with which one opens or closes an epoch of one-sided access. */
+typedef struct {
+    int32_t *members; /* world ranks */
+    size_t member_count;
+} rf_rank_group;
 
 /* All zeros is a closed trace. */
 typedef struct rf_trace {
@@ -60,16 +74,26 @@ typedef struct rf_trace {
     rf_metrics counters;
     rf_communicator *communicators; /* an event's communicator is RF_NONE if it is unknown */
     size_t communicator_count;
+    rf_rma_window *windows; /* likewise */
+    size_t window_count;
+    rf_rank_group *groups;
+    size_t group_count;
 
     rf_trace_location *locations;
     size_t location_count;
     size_t own_first;
     size_t own_end;
 
+    /*
+     * This is one more than the highest receiver that this process has read. It reveals lost ranks
+     * that leave no other sign.
+     */
+    int64_t addressed_ranks;
+
     rf_inputs inputs; /* what this process has found so far; reading adds to it */
     rf_strings strings;
 
-    /* The format's part. */
+    /* The format's reader sets these. */
     void *reader;
     bool (*read)(struct rf_trace *trace, size_t location, rf_event_sink sink, rf_error *error);
     void (*close)(void *reader);
@@ -100,6 +124,12 @@ bool rf_trace_read(rf_trace *trace, size_t location, rf_event_sink sink, rf_erro
 /* Adds a communicator, whose members the caller fills in. */
 rf_communicator *rf_trace_add_communicator(rf_trace *trace, const char *name,
                                            rf_communicator_kind kind, size_t member_count);
+
+/* Adds a communicator that shares the members of an earlier one, as MPI_Comm_dup() makes it. */
+void rf_trace_add_duplicate(rf_trace *trace, const char *name, uint32_t original);
+
+/* The place of a thread among the locations, or RF_NONE. */
+uint32_t rf_trace_find_location(const rf_trace *trace, int32_t rank, int32_t thread);
 
 /* Seconds since the start; negative before it. */
 double rf_trace_seconds(const rf_trace *trace, uint64_t time);

@@ -19,10 +19,10 @@ typedef struct {
 
 void rf_tree_release(rf_tree *tree);
 
-/* For rf_tree_child() alone. */
+/* Only rf_tree_child() calls this. */
 uint32_t rf_tree_find_or_append(rf_tree *tree, uint32_t parent, uint32_t region);
 
-/* The node for `region` below `parent`, new or not. */
+/* Returns the node for `region` below `parent`, adding it if it is new. */
 static inline uint32_t rf_tree_child(rf_tree *tree, uint32_t parent, uint32_t region)
 {
     uint32_t node = rf_map_get(&tree->by_parent_and_region, rf_map_pair(parent, region));
@@ -36,7 +36,7 @@ static inline uint32_t rf_tree_child(rf_tree *tree, uint32_t parent, uint32_t re
  */
 uint32_t *rf_tree_sort(rf_tree *tree);
 
-/* `marks` is by node. */
+/* Marks all ancestors of the marked nodes. `marks` has an item for each node. */
 void rf_tree_mark_ancestors(const rf_tree *tree, bool *marks);
 
 /*
@@ -53,15 +53,21 @@ rf_tree rf_tree_join(const rf_tree *a, const rf_tree *b, uint32_t *a_ids, uint32
 void rf_tree_print_path(const rf_tree *tree, const rf_regions *regions, uint32_t node,
                         const char *separator, rf_buffer *out);
 
-/* Each gives one item a node, which the caller frees. */
+/* These return an array with an item for each node, which the caller frees. */
 uint32_t *rf_tree_depths(const rf_tree *tree);
 bool *rf_tree_additive(const rf_tree *tree, const rf_regions *regions);
 
-/* The same, but only nodes `first` to `end` - 1 are sure to be set. */
+/*
+ * Returns each node's path id, in an array that the caller frees. Only the nodes `first` to `end` -
+ * 1 are sure to be set.
+ */
 uint64_t *rf_tree_path_ids(const rf_tree *tree, const rf_regions *regions, size_t first,
                            size_t end);
 
-/* For walks in the order of the nodes, whose regions lie far apart: it prefetches later ones. */
+/*
+ * Returns a node's region, and prefetches those of later nodes. Use it in walks in node order,
+ * where the regions lie far apart in memory.
+ */
 static inline const rf_region *rf_tree_region_in_walk(const rf_tree *tree,
                                                       const rf_regions *regions, size_t node)
 {
@@ -75,8 +81,9 @@ static inline const rf_region *rf_tree_region_in_walk(const rf_tree *tree,
 }
 
 /*
- * Of a sorted tree: whether no ancestor of a node is in its class. `classes` gives each region's
- * class, below `class_count`; if it is NULL, each region is its own.
+ * Returns, for each node of a sorted tree, whether none of its ancestors is in its class; the
+ * caller frees the array. `classes` gives each region's class, which is below `class_count`. If it
+ * is NULL, each region is its own class.
  */
 bool *rf_tree_outermost(const rf_tree *tree, const uint32_t *classes, size_t class_count);
 

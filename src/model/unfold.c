@@ -6,18 +6,28 @@
 
 typedef enum { UNSEEN, OPEN, DONE } visit_state;
 
+/* A share of a context that is still to be expanded below a node. */
+typedef struct {
+    uint32_t context;
+    uint32_t node;
+    uint32_t entry; /* the node's, in the values */
+    double share;
+} task;
+
 typedef struct {
     uint32_t first_edge;
     uint32_t next_to_visit;
     visit_state state;
     double weight_in; /* of all edges into it, cycles aside */
     double node_count;
+    task pool;      /* of shares that are too small to be expanded alone */
+    double largest; /* of those shares */
 } context;
 
 typedef struct {
     uint32_t next_sibling;
     bool closes_cycle;
-    double most_placed;
+    double max_placed;
 } edge_state;
 
 typedef struct {
@@ -145,62 +155,172 @@ static void sum_upwards(graph *self)
     }
 }
 
-/* A context that is still to be expanded below a node. */
 typedef struct {
-    uint32_t context;
-    uint32_t node;
-    double share;
-} task;
+    graph *graph;
+    rf_tree *tree;
+    rf_values *values;
+    double least;      /* a share with no more time than this is pooled */
+    uint32_t *parents; /* by entry: the entry above it, or RF_NONE */
+    size_t parent_capacity;
+    task *tasks;
+    size_t task_count;
+    size_t task_capacity;
+} expansion;
 
-/* Adds the node for `share` of an edge. Returns its children's task, with share 0 for a leaf. */
-static task place(graph *self, uint32_t edge, task above, double least, rf_tree *tree,
-                  rf_values *values)
+/* Adds the node for a share of an edge, as yet without its children's values. Returns their task.
+ */
+static task place(expansion *self, uint32_t edge, task above)
 {
-    rf_edge *measured = &self->edges[edge];
-    uint32_t node = rf_tree_child(tree, above.node, measured->region);
-    double *cells = rf_values_add(values, node);
-    bool stops = above.share < 1 && above.share * inclusive_of(self, edge, 0) <= least;
+    rf_edge *measured = &self->graph->edges[edge];
+    edge_state *state = &self->graph->states[edge];
+    uint32_t node = rf_tree_child(self->tree, above.node, measured->region);
+    uint32_t entry = (uint32_t)self->values->count;
+    double *cells = rf_values_add(self->values, node);
 
+    RF_RESERVE(self->parents, self->parent_capacity, self->values->count);
+    self->parents[entry] = above.entry;
     cells[RF_CALLS] = above.share * measured->cells[RF_CALLS];
     cells[RF_CHILD_CALLS] = above.share * measured->cells[RF_CHILD_CALLS];
-    for (size_t metric = 0; metric < self->metric_count; metric++) {
-        double inclusive = above.share * inclusive_of(self, edge, metric);
-
-        cells[RF_INCLUSIVE(metric)] = inclusive;
-        cells[RF_EXCLUSIVE(metric)] =
-            stops ? inclusive : above.share * measured->cells[RF_EXCLUSIVE(metric)];
+    for (size_t metric = 0; metric < self->values->metric_count; metric++) {
+        cells[RF_EXCLUSIVE(metric)] = above.share * measured->cells[RF_EXCLUSIVE(metric)];
+        cells[RF_INCLUSIVE(metric)] = cells[RF_EXCLUSIVE(metric)];
     }
-    if (above.share > self->states[edge].most_placed) {
-        self->states[edge].most_placed = above.share;
+    if (above.share > state->max_placed) {
+        state->max_placed = above.share;
         measured->heaviest_node = node;
     }
-    return (task){measured->to, node, stops ? 0 : above.share * portion_of(self, edge)};
+    return (task){measured->to, node, entry, above.share * portion_of(self->graph, edge)};
 }
 
-static void expand(graph *self, rf_tree *tree, rf_values *values)
+static void push(expansion *self, task next)
 {
-    bool is_large = self->contexts[RF_TOP_CONTEXT].node_count > RF_UNFOLD_MOST_NODES;
-    double least = is_large ? RF_UNFOLD_LEAST_SHARE * fabs(self->below[0]) : -INFINITY;
-    task *tasks = NULL;
-    size_t capacity = 0;
-    size_t count = 0;
+    RF_RESERVE(self->tasks, self->task_capacity, self->task_count + 1);
+    self->tasks[self->task_count++] = next;
+}
 
-    RF_RESERVE(tasks, capacity, 1);
-    tasks[count++] = (task){RF_TOP_CONTEXT, RF_NONE, 1};
-    while (count > 0) {
-        task above = tasks[--count];
+static void push_pool(expansion *self, context *owner)
+{
+    push(self, owner->pool);
+    owner->pool.share = 0;
+    owner->largest = 0;
+}
 
-        for (uint32_t edge = self->contexts[above.context].first_edge; edge != RF_NONE;
-             edge = self->states[edge].next_sibling) {
-            task next = place(self, edge, above, least, tree, values);
+static void push_or_pool(expansion *self, task next)
+{
+    context *target = &self->graph->contexts[next.context];
+    double time = fabs(self->graph->below[next.context * self->graph->metric_count]);
+    double pooled = target->pool.share + next.share;
+
+    if (!(next.share * time <= self->least)) {
+        push(self, next);
+        return;
+    }
+    if (next.share > target->largest) {
+        target->largest = next.share;
+        target->pool = next;
+    }
+    target->pool.share = pooled;
+    if (pooled * time > self->least) {
+        push_pool(self, target);
+    }
+}
+
+static void run_tasks(expansion *self)
+{
+    while (self->task_count > 0) {
+        task above = self->tasks[--self->task_count];
+
+        for (uint32_t edge = self->graph->contexts[above.context].first_edge; edge != RF_NONE;
+             edge = self->graph->states[edge].next_sibling) {
+            task next = place(self, edge, above);
 
             if (next.share > 0) {
-                RF_RESERVE(tasks, capacity, count + 1);
-                tasks[count++] = next;
+                push_or_pool(self, next);
             }
         }
     }
-    free(tasks);
+}
+
+/* Each entry from `first` on comes after its parent. */
+static void add_to_parents(const expansion *self, size_t first)
+{
+    for (size_t entry = self->values->count; entry-- > first;) {
+        if (self->parents[entry] == RF_NONE) {
+            continue;
+        }
+        double *above = rf_values_cells(self->values, self->parents[entry]);
+
+        for (size_t metric = 0; metric < self->values->metric_count; metric++) {
+            above[RF_INCLUSIVE(metric)] +=
+                rf_values_cells(self->values, entry)[RF_INCLUSIVE(metric)];
+        }
+    }
+}
+
+/* A context is expanded once for each path to it, or for each pool of `least` time if that is
+ * fewer. */
+static double estimate_nodes(const graph *whole, const double *paths, double least)
+{
+    double count = 0;
+
+    for (size_t edge = 0; edge < whole->edge_count; edge++) {
+        uint32_t from = whole->edges[edge].from;
+
+        count += fmin(paths[from], fabs(whole->below[from * whole->metric_count]) / least);
+    }
+    return count;
+}
+
+/* The same time passes through every level of a deep graph, so its pools must be larger. */
+static double choose_pool_time(const graph *whole)
+{
+    double total = fabs(whole->below[0]);
+    double least = RF_UNFOLD_MIN_SHARE * total;
+    size_t context_count = 1;
+
+    for (size_t i = 0; i < whole->finished_count; i++) {
+        context_count = RF_MAX(context_count, (size_t)whole->finished[i] + 1);
+    }
+    double *paths = rf_allocate_zeroed(context_count, sizeof *paths);
+
+    paths[RF_TOP_CONTEXT] = 1;
+    for (size_t i = whole->finished_count; i-- > 0;) {
+        uint32_t from = whole->finished[i];
+
+        for (uint32_t edge = whole->contexts[from].first_edge; edge != RF_NONE;
+             edge = whole->states[edge].next_sibling) {
+            paths[whole->edges[edge].to] += whole->states[edge].closes_cycle ? 0 : paths[from];
+        }
+    }
+    while (least > 0 && least < total &&
+           estimate_nodes(whole, paths, least) >
+               RF_UNFOLD_MAX_POOLED_NODES + (double)whole->edge_count) {
+        least *= 2;
+    }
+    free(paths);
+    return least;
+}
+
+static void expand(graph *whole, rf_tree *tree, rf_values *values)
+{
+    bool is_large = whole->contexts[RF_TOP_CONTEXT].node_count > RF_UNFOLD_MAX_NODES;
+    expansion self = {whole, tree, values, is_large ? choose_pool_time(whole) : -INFINITY};
+    size_t first = values->count;
+
+    push(&self, (task){RF_TOP_CONTEXT, RF_NONE, RF_NONE, 1});
+    run_tasks(&self);
+    /* Callers go first, as what is left of their pools adds to those of their callees. */
+    for (size_t i = whole->finished_count; i-- > 0;) {
+        context *next = &whole->contexts[whole->finished[i]];
+
+        if (next->pool.share > 0) {
+            push_pool(&self, next);
+            run_tasks(&self);
+        }
+    }
+    add_to_parents(&self, first);
+    free(self.tasks);
+    free(self.parents);
 }
 
 void rf_unfold(rf_edge *edges, size_t edge_count, size_t context_count, rf_tree *tree,

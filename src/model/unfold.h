@@ -6,18 +6,21 @@
  * An edge that closes a cycle becomes a leaf. Every edge's calls and exclusive values are
  * conserved.
  *
- * If the tree would have over RF_UNFOLD_MOST_NODES nodes, a node that has only a part of its edge
- * and less than RF_UNFOLD_LEAST_SHARE of the time keeps all that is below it as its own.
+ * If the tree would have over RF_UNFOLD_MAX_NODES nodes, what runs below a context is split no
+ * finer than RF_UNFOLD_MIN_SHARE of the time, and coarser if that would pass
+ * RF_UNFOLD_MAX_POOLED_NODES. Smaller parts are pooled until they reach that, and each pool goes
+ * below the node that brought most of it.
  */
 #ifndef RF_MODEL_UNFOLD_H
 #define RF_MODEL_UNFOLD_H
 
 #include "model/values.h"
 
-#define RF_UNFOLD_MOST_NODES 20000
-#define RF_UNFOLD_LEAST_SHARE 1e-4
+#define RF_UNFOLD_MAX_NODES 20000
+#define RF_UNFOLD_MAX_POOLED_NODES 250000
+#define RF_UNFOLD_MIN_SHARE 1e-4
 
-/* Contexts are numbered by the caller. This one is above all roots. */
+/* The caller numbers the contexts. This one is the context above all roots. */
 enum { RF_TOP_CONTEXT = 0 };
 
 typedef struct {

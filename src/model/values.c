@@ -152,7 +152,7 @@ static void add_up(rf_values *values, const uint32_t *new_ids, rf_values_sorter 
         const double *from = rf_values_cells(values, entry);
 
         if (sorter->slots[id] == RF_NONE) {
-            rf_copy_cells(sorter->cells + distinct * width, from, width);
+            rf_values_copy_cells(sorter->cells + distinct * width, from, width);
             sorter->slots[id] = distinct;
             values->index[distinct++] = id;
             continue;
@@ -191,7 +191,7 @@ void rf_values_sort(rf_values *values, const uint32_t *new_ids, size_t id_count,
     for (size_t entry = 0; entry < values->count; entry++) {
         uint32_t *slot = &sorter->slots[values->index[entry]];
 
-        rf_copy_cells(rf_values_cells(values, entry), sorter->cells + *slot * width, width);
+        rf_values_copy_cells(rf_values_cells(values, entry), sorter->cells + *slot * width, width);
         *slot = RF_NONE;
     }
     if (values->count < values->capacity / 2) {

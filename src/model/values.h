@@ -31,13 +31,13 @@ static inline double *rf_values_cells(const rf_values *values, size_t entry)
     return values->cells + entry * rf_values_width(values);
 }
 
-/* Leaves no entries, and the same metrics. */
+/* Frees the entries, but keeps the number of metrics. */
 void rf_values_release(rf_values *values);
 
 void rf_values_reserve(rf_values *values, size_t count);
 
-/* Cells come in pairs, and are too few to be worth a call of memcpy(). */
-static inline void rf_copy_cells(double *to, const double *from, size_t width)
+/* Copies an entry's cells. They come in pairs, and are too few to be worth a call of memcpy(). */
+static inline void rf_values_copy_cells(double *to, const double *from, size_t width)
 {
     for (size_t cell = 0; cell < width; cell += 2) {
         double first = from[cell];
@@ -58,13 +58,13 @@ static inline double *rf_values_extend(rf_values *values, uint32_t index)
     return rf_values_cells(values, values->count++);
 }
 
-/* The same, with zeros. */
+/* Like rf_values_extend(), but the cells are zeros. */
 double *rf_values_add(rf_values *values, uint32_t index);
 
-/* Of sorted values: how many entries have a lower index. */
+/* Returns how many entries have a lower index. The values must be sorted. */
 size_t rf_values_count_below(const rf_values *values, uint32_t index);
 
-/* Of sorted values: the cells of that region or node, or NULL. */
+/* Returns the cells of that region or node, or NULL. The values must be sorted. */
 double *rf_values_find(const rf_values *values, uint32_t index);
 
 /* Adds the overhead pair, as zeros, if it is not there. */

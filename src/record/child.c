@@ -3,65 +3,21 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/path.h"
+#include "io/path.h"
+#include "io/process.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CANNOT_RUN = 126, NOT_FOUND = 127, FIRST_SIGNAL_STATUS = 128 };
+enum { FIRST_SIGNAL_STATUS = 128 };
 
 void rf_child_release(rf_child *child)
 {
     rf_words_release(&child->words);
     rf_words_release(&child->environment);
-}
-
-static bool is_program(const char *path)
-{
-    return access(path, X_OK) == 0 && !rf_path_is_directory(path);
-}
-
-/* Where a shell would find it, or NULL. The caller frees it. */
-static char *find_program(const char *name)
-{
-    const char *path = getenv("PATH");
-    rf_span rest = rf_span_of(path ? path : "/usr/bin:/bin");
-
-    if (strchr(name, '/')) {
-        return is_program(name) ? rf_text_copy(name) : NULL;
-    }
-    for (rf_span folder; rf_span_next_field(&rest, ":", &folder);) {
-        char *candidate = rf_text_format("%.*s%s/%s", (int)folder.length, folder.start,
-                                         folder.length > 0 ? "" : ".", name);
-
-        if (is_program(candidate)) {
-            return candidate;
-        }
-        free(candidate);
-    }
-    return NULL;
-}
-
-bool rf_check_program(const char *name, rf_error *error)
-{
-    char *path = find_program(name);
-
-    if (path) {
-        free(path);
-        return true;
-    }
-    if (strchr(name, '/') && rf_path_exists(name)) {
-        rf_error_set(error, (rf_status)CANNOT_RUN, "%s: is not executable", name);
-    } else {
-        rf_error_set(error, (rf_status)NOT_FOUND, "%s: no such program; check its path, or PATH",
-                     name);
-    }
-    return false;
 }
 
 static pid_t parent_of(pid_t process)
@@ -86,7 +42,7 @@ static pid_t parent_of(pid_t process)
         rest = rf_span_between(name_end + 1, rf_span_end(rest));
         rf_span_next_word(&rest, &word);
         if (rf_span_next_word(&rest, &word)) {
-            rf_parse_index(word, &parent);
+            rf_number_parse_index(word, &parent);
         }
     }
     return parent;
@@ -102,7 +58,7 @@ static bool signal_children(pid_t parent, int number)
     for (size_t i = 0; i < processes.count; i++) {
         int32_t process;
 
-        if (rf_parse_index(rf_span_of(processes.names[i]), &process) &&
+        if (rf_number_parse_index(rf_span_of(processes.names[i]), &process) &&
             parent_of(process) == parent) {
             has_any |= kill(process, number) == 0;
         }
@@ -148,70 +104,25 @@ static void wait_for(const rf_child *child, pid_t process, rf_ending *ending)
         ending->signal ? FIRST_SIGNAL_STATUS + ending->signal : WEXITSTATUS(status);
 }
 
-/* If the program cannot start, errno goes to `channel`. */
-static _Noreturn void become(const rf_child *child, const char *path, const sigset_t *mask,
-                             int channel)
-{
-    /* SIGKILL is the one signal that cannot be passed on. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    sigprocmask(SIG_SETMASK, mask, NULL);
-    for (size_t i = 0; i < child->environment.count; i++) {
-        putenv(child->environment.items[i]);
-    }
-    if ((!child->out || dup2(child->out->descriptor, STDOUT_FILENO) >= 0) &&
-        (!child->errors || dup2(child->errors->descriptor, STDERR_FILENO) >= 0)) {
-        execv(path, child->words.items);
-    }
-    int cause = errno;
-
-    _exit(write(channel, &cause, sizeof cause) < 0 ? NOT_FOUND : CANNOT_RUN);
-}
-
-/* Returns errno, or 0. */
-static int run_and_wait(const rf_child *child, const char *path, rf_ending *ending)
+bool rf_child_run(const rf_child *child, rf_ending *ending, rf_error *error)
 {
     sigset_t awaited = awaited_signals();
-    sigset_t mask;
-    int channel[2];
+    sigset_t own;
+    rf_process_request request = {.words = (const char *const *)child->words.items,
+                                  .environment = (const char *const *)child->environment.items,
+                                  .output = child->out,
+                                  .errors = child->errors,
+                                  .blocked_signals = &own};
 
-    if (pipe2(channel, O_CLOEXEC) != 0) {
-        return errno;
-    }
-    sigprocmask(SIG_BLOCK, &awaited, &mask);
+    *ending = (rf_ending){0};
+    sigprocmask(SIG_BLOCK, &awaited, &own);
     double start = rf_clock_seconds();
-    pid_t process = fork();
-    int cause = process < 0 ? errno : 0;
+    pid_t process = rf_process_start(&request, error);
 
-    if (process == 0) {
-        become(child, path, &mask, channel[1]);
-    }
-    close(channel[1]);
     if (process > 0) {
-        cause = read(channel[0], &cause, sizeof cause) > 0 ? cause : 0;
         wait_for(child, process, ending);
     }
     ending->seconds = rf_clock_seconds() - start;
-    close(channel[0]);
-    sigprocmask(SIG_SETMASK, &mask, NULL);
-    return cause;
-}
-
-bool rf_child_run(const rf_child *child, rf_ending *ending, rf_error *error)
-{
-    const char *name = child->words.items[0];
-    char *path = find_program(name);
-
-    *ending = (rf_ending){0};
-    if (!path) {
-        rf_check_program(name, error);
-        return false;
-    }
-    int cause = run_and_wait(child, path, ending);
-
-    free(path);
-    if (cause != 0) {
-        rf_error_set(error, (rf_status)CANNOT_RUN, "%s: cannot start: %s%s", name, strerror(cause),
-                     cause == ENOEXEC ? "; a script needs a #! line" : "");
-    }
-    return cause == 0;
+    sigprocmask(SIG_SETMASK, &own, NULL);
+    return process > 0;
 }

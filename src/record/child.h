@@ -2,8 +2,8 @@
 #ifndef RF_RECORD_CHILD_H
 #define RF_RECORD_CHILD_H
 
-#include "base/file.h"
 #include "base/words.h"
+#include "io/file.h"
 #include "model/metadata.h"
 
 #include <sys/resource.h>
@@ -28,8 +28,5 @@ typedef struct {
 
 /* Fails only if it cannot be started, and then with the status that a shell would give. */
 bool rf_child_run(const rf_child *child, rf_ending *ending, rf_error *error);
-
-/* The same failure, found beforehand. */
-bool rf_check_program(const char *name, rf_error *error);
 
 #endif

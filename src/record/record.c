@@ -1,11 +1,12 @@
 #include "record/record.h"
 
-#include "base/git.h"
+#include "base/launcher.h"
 #include "base/limits.h"
 #include "base/memory.h"
-#include "base/number.h"
-#include "base/path.h"
-#include "formats/record/configuration.h"
+#include "input/recording.h"
+#include "io/git.h"
+#include "io/path.h"
+#include "io/process.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -18,8 +19,7 @@
 typedef struct {
     const rf_record_request *request;
     rf_log *log;
-    int32_t rank;
-    int32_t rank_count; /* 0 without a launcher */
+    rf_launcher task;
     char host[HOST_NAME_MAX + 1];
     char *commit; /* NULL outside a work tree, or without git */
 } recorder;
@@ -31,34 +31,6 @@ typedef struct {
     rf_metadata settings;
     rf_strings strings;
 } run;
-
-static int32_t number_in(const char *name)
-{
-    const char *text = getenv(name);
-    int32_t number;
-
-    return text && rf_parse_index(rf_span_of(text), &number) ? number : -1;
-}
-
-/* A batch script has SLURM_PROCID too, but only a step has SLURM_STEP_NUM_TASKS. */
-static void find_rank(recorder *self)
-{
-    static const char *const names[][2] = {
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"}, {"PMI_RANK", "PMI_SIZE"},
-        {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},   {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
-        {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-    };
-
-    for (size_t i = 0; i < RF_COUNT_OF(names); i++) {
-        if (number_in(names[i][0]) >= 0 && number_in(names[i][1]) > 0) {
-            self->rank = number_in(names[i][0]);
-            self->rank_count = number_in(names[i][1]);
-            return;
-        }
-    }
-    self->rank = RF_MAX(RF_MAX(number_in("PMIX_RANK"), number_in("PALS_RANKID")),
-                        RF_MAX(number_in("SLURM_PROCID"), 0));
-}
 
 static void note_text(run *self, const char *key, const char *value)
 {
@@ -80,7 +52,10 @@ static void describe(const recorder *self, run *current)
     const rf_metadata *given = self->request->settings;
 
     note_text(current, "tool", self->request->tool->name);
-    note_number(current, "rank", self->rank);
+    note_number(current, "rank", self->task.rank);
+    if (self->task.count > 1 && !self->request->tool->is_called_many_times) {
+        note_number(current, RF_WORLD_SIZE_KEY, self->task.count);
+    }
     note_text(current, "host", self->host);
     note_text(current, "commit", self->commit);
     if (current->threads > 0) {
@@ -99,8 +74,8 @@ static void describe(const recorder *self, run *current)
 static bool save_configuration(const rf_tool *tool, const run *current, int32_t rank,
                                rf_error *error)
 {
-    char *path = rf_configuration_path(current->directory, tool->name, rank);
-    bool ok = rf_write_configuration(path, &current->settings, error);
+    char *path = rf_recording_path(current->directory, tool->name, rank);
+    bool ok = rf_recording_write(path, &current->settings, error);
 
     free(path);
     return ok;
@@ -140,12 +115,14 @@ static bool has_outputs(const rf_tool *tool, const char *directory, int32_t rank
 /* False if the rank had no recording. */
 static bool remove_recording(const rf_tool *tool, const char *directory, int32_t rank)
 {
-    char *configuration = rf_configuration_path(directory, tool->name, rank);
+    char *configuration = rf_recording_path(directory, tool->name, rank);
     glob_t found = find_outputs(tool, directory, rank);
     bool was_there = remove(configuration) == 0;
 
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        remove(found.gl_pathv[i]);
+        rf_error ignored;
+
+        rf_path_remove(found.gl_pathv[i], &ignored);
     }
     globfree(&found);
     free(configuration);
@@ -157,14 +134,14 @@ static bool make_room(const recorder *self, const char *directory, rf_error *err
     const rf_tool *tool = self->request->tool;
 
     if (!self->request->force) {
-        return !has_outputs(tool, directory, self->rank) ||
+        return !has_outputs(tool, directory, self->task.rank) ||
                rf_fail(error, "%s: holds a %s recording of rank %d; give another -o, or --force",
-                       directory, tool->name, self->rank);
+                       directory, tool->name, self->task.rank);
     }
-    remove_recording(tool, directory, self->rank);
+    remove_recording(tool, directory, self->task.rank);
     /* An earlier run may have had more ranks. */
-    for (int32_t rank = self->rank_count;
-         self->rank == 0 && rank > 0 && remove_recording(tool, directory, rank); rank++) {
+    for (int32_t rank = self->task.count;
+         self->task.rank == 0 && rank > 0 && remove_recording(tool, directory, rank); rank++) {
     }
     return true;
 }
@@ -191,7 +168,7 @@ static int32_t count_calls(const rf_tool *tool, const char *directory)
 {
     int32_t count = 0;
 
-    for (int32_t step = RF_MOST_RANKS / 2; step > 0; step /= 2) {
+    for (int32_t step = RF_MAX_RANKS / 2; step > 0; step /= 2) {
         count += is_taken(tool, directory, count + step - 1) ? step : 0;
     }
     return count;
@@ -200,7 +177,7 @@ static int32_t count_calls(const rf_tool *tool, const char *directory)
 /* Takes the next free number. link() lets only one of a parallel build's calls have it. */
 static bool keep_call(const rf_tool *tool, const rf_take *take, run *current, rf_error *error)
 {
-    for (int32_t number = count_calls(tool, take->directory); rf_has_content(take->product);
+    for (int32_t number = count_calls(tool, take->directory); rf_tool_has_content(take->product);
          number++) {
         char *path = output_path(tool, take->directory, number);
         bool is_mine = link(take->product, path) == 0;
@@ -229,6 +206,7 @@ static bool keep_rank(const rf_tool *tool, const rf_take *take, run *current, rf
     }
     return ok && save_configuration(tool, current, take->rank, error) &&
            (has_outputs(tool, take->directory, take->rank) ||
+            (tool->is_merged_on_rank_0 && take->rank > 0 && tool->is_merged_on_rank_0(take)) ||
             rf_fail(error, "%s measured nothing on rank %d; %s", tool->name, take->rank,
                     tool->remedy));
 }
@@ -244,20 +222,25 @@ static bool measure(const recorder *self, const rf_take *take, run *current, rf_
     }
     /* Written first as well, so that a rank that is killed leaves a trace. */
     bool ok =
-        (tool->is_called_many_times || save_configuration(tool, current, self->rank, error)) &&
+        (tool->is_called_many_times || save_configuration(tool, current, self->task.rank, error)) &&
         tool->run(take, &child, ending, error);
 
     rf_child_release(&child);
     if (!ok) {
         if (!tool->is_called_many_times) {
-            remove_recording(tool, take->directory, self->rank);
+            remove_recording(tool, take->directory, self->task.rank);
         }
         return false;
     }
     note_ending(current, ending);
-    if (rf_path_exists(take->product) && !rf_has_content(take->product)) {
+    bool is_empty = rf_path_exists(take->product) && !rf_tool_has_content(take->product);
+
+    if (is_empty && tool->takes_samples) {
         rf_warn(self->log, "%s took no samples on rank %d; the run was too short", tool->name,
-                self->rank);
+                self->task.rank);
+    } else if (is_empty) {
+        /* A tool that counts always has something to say, unless it could not start. */
+        remove(take->product);
     }
     return (tool->is_called_many_times ? keep_call : keep_rank)(tool, take, current, error);
 }
@@ -280,7 +263,7 @@ static bool record_run(const recorder *self, run *current, rf_ending *ending, rf
     if (ok) {
         const char *extension = request->tool->output_format;
         char *product = rf_text_format("%s/product.%s", scratch, extension ? extension : "none");
-        rf_take take = {request->command, request->options, self->rank, self->rank_count > 0,
+        rf_take take = {request->command, request->options, self->task.rank, self->task.is_launched,
                         directory,        scratch,          product};
         rf_error ignored;
 
@@ -352,11 +335,11 @@ static bool prepare(const recorder *self, rf_error *error)
     const rf_record_request *request = self->request;
     const rf_tool *tool = request->tool;
 
-    if (tool->program && !rf_check_program(tool->program, error)) {
+    if (tool->program && !rf_process_check_program(tool->program, error)) {
         return rf_fail(error, "%s is not on PATH; install %s, or load its module", tool->program,
                        tool->package);
     }
-    bool ok = rf_check_program(request->command[0], error);
+    bool ok = rf_process_check_program(request->command[0], error);
 
     for (size_t i = 0; ok && !tool->is_called_many_times && i < count_runs(request); i++) {
         run planned = plan_run(request, i);
@@ -369,11 +352,10 @@ static bool prepare(const recorder *self, rf_error *error)
 
 bool rf_record(const rf_record_request *request, rf_log *log, rf_ending *ending, rf_error *error)
 {
-    recorder self = {request, log};
+    recorder self = {request, log, rf_launcher_find()};
     size_t count = count_runs(request);
 
     *ending = (rf_ending){0};
-    find_rank(&self);
     bool ok = request->launch || prepare(&self, error);
 
     gethostname(self.host, sizeof self.host - 1);
@@ -384,12 +366,12 @@ bool rf_record(const rf_record_request *request, rf_log *log, rf_ending *ending,
          i++) {
         run current = plan_run(request, i);
 
-        if (count > 1 && self.rank == 0) {
+        if (count > 1 && self.task.rank == 0) {
             rf_note(log, "run %zu of %zu: %s", i + 1, count, current.directory);
         }
         ok = request->launch ? launch_run(request, &current, ending, error)
                              : record_run(&self, &current, ending, error);
-        if (i > 0 && ending->exit_status != 0 && self.rank_count > 0) {
+        if (i > 0 && ending->exit_status != 0 && self.task.is_launched) {
             rf_warn(log, "an MPI program can start only once under one launcher; for a series, "
                          "give the launcher to --launcher");
         }

@@ -19,8 +19,10 @@ typedef struct {
     int32_t repeats;       /* 0 if none were asked for */
     int32_t repeat_number; /* instead: make only this one of the repeats; or 0 */
 
-    /* If not NULL, each run is left to these words: a launcher, then `rankfold record` and its
-     * options. */
+    /*
+     * If this is not NULL, each run is started with these words: a launcher, then `rankfold record`
+     * and its options.
+     */
     const rf_words *launch;
 } rf_record_request;
 

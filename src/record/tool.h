@@ -25,13 +25,21 @@ typedef struct {
     const char *const *options; /* those that it takes; ends in NULL */
     const char *remedy;         /* for when it measured nothing */
 
-    /* `child` has only its environment so far. */
+    /* Runs the command under the tool. On entry, `child` has only its environment. */
     bool (*run)(const rf_take *take, rf_child *child, rf_ending *ending, rf_error *error);
 
     /* For a tool that names its own files: a pattern for the rank's. The caller frees it. */
     char *(*own_files)(int32_t rank);
 
-    /* Calls share a directory and are numbered as they end. Measuring nothing is no error. */
+    /* Whether the data of all ranks is in the files of rank 0. May be NULL. */
+    bool (*is_merged_on_rank_0)(const rf_take *take);
+
+    bool takes_samples; /* so a short run may leave an empty file */
+
+    /*
+     * The tool is called many times in one directory, and the calls are numbered as they end. A
+     * call that measures nothing is no error.
+     */
     bool is_called_many_times;
 } rf_tool;
 
@@ -42,8 +50,8 @@ extern const rf_tool rf_tool_time;
 extern const rf_tool rf_tool_llvm_stats;
 
 /* The option's last value, or `otherwise`. A switch has the value "". */
-const char *rf_take_option(const rf_take *take, const char *name, const char *otherwise);
+const char *rf_tool_option(const rf_take *take, const char *name, const char *otherwise);
 
-bool rf_has_content(const char *path);
+bool rf_tool_has_content(const char *path);
 
 #endif

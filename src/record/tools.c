@@ -1,12 +1,13 @@
 /* The tools that start the command themselves, or that it links. */
 #include "record/tool.h"
 
-#include "base/path.h"
 #include "base/ranges.h"
+#include "io/path.h"
 
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -14,14 +15,14 @@
     "check --events against 'perf list', and that kernel.perf_event_paranoid is 2 or less " \
     "(sysctl), or ask for CAP_PERFMON"
 
-const char *rf_take_option(const rf_take *take, const char *name, const char *otherwise)
+const char *rf_tool_option(const rf_take *take, const char *name, const char *otherwise)
 {
     const char *value = rf_metadata_last(take->options, name);
 
     return value ? value : otherwise;
 }
 
-bool rf_has_content(const char *path)
+bool rf_tool_has_content(const char *path)
 {
     struct stat status;
 
@@ -30,7 +31,7 @@ bool rf_has_content(const char *path)
 
 static void add_if_given(const rf_take *take, const char *option, const char *flag, rf_words *words)
 {
-    const char *value = rf_take_option(take, option, NULL);
+    const char *value = rf_tool_option(take, option, NULL);
 
     if (value) {
         rf_words_add(words, "%s%s", flag, value);
@@ -73,17 +74,18 @@ static bool convert(const rf_take *take, const char *const *words, rf_error *err
 
 static bool run_perf(const rf_take *take, rf_child *child, rf_ending *ending, rf_error *error)
 {
-    const char *call_graph = rf_take_option(take, "call-graph", "fp");
+    const char *call_graph = rf_tool_option(take, "call-graph", "fp");
     char *data = rf_path_join(take->scratch, "perf.data");
 
     rf_words_add_all(&child->words, WORDS("perf", "record", "--quiet", "--no-buildid-cache", "-o",
-                                          data, "-e", rf_take_option(take, "events", "cpu-clock"),
-                                          "-F", rf_take_option(take, "frequency", "499")));
+                                          data, "-e", rf_tool_option(take, "events", "cpu-clock"),
+                                          "-F", rf_tool_option(take, "frequency", "499")));
     if (strcmp(call_graph, "none") != 0) {
         rf_words_add_all(&child->words, WORDS("--call-graph", call_graph));
     }
-    bool ok = run_wrapped(take, "--", child, ending, error) &&
-              (!rf_has_content(data) || convert(take, WORDS("perf", "script", "-i", data), error));
+    bool ok =
+        run_wrapped(take, "--", child, ending, error) &&
+        (!rf_tool_has_content(data) || convert(take, WORDS("perf", "script", "-i", data), error));
 
     free(data);
     return ok;
@@ -137,8 +139,8 @@ static bool run_likwid(const rf_take *take, rf_child *child, rf_ending *ending, 
     print_own_cpus(&cpus);
     rf_words_add_all(&child->words,
                      WORDS("likwid-perfctr", "-C",
-                           rf_take_option(take, "cpus", rf_buffer_text(&cpus)), "-g",
-                           rf_take_option(take, "events", "CLOCK"), "-O", "-o", take->product));
+                           rf_tool_option(take, "cpus", rf_buffer_text(&cpus)), "-g",
+                           rf_tool_option(take, "events", "CLOCK"), "-O", "-o", take->product));
     add_if_given(take, "markers", "-m", &child->words);
     rf_buffer_release(&cpus);
     return run_wrapped(take, NULL, child, ending, error);
@@ -174,7 +176,7 @@ static bool run_papi(const rf_take *take, rf_child *child, rf_ending *ending, rf
 
 static bool run_oprofile(const rf_take *take, rf_child *child, rf_ending *ending, rf_error *error)
 {
-    bool has_call_graph = strcmp(rf_take_option(take, "call-graph", "none"), "none") != 0;
+    bool has_call_graph = strcmp(rf_tool_option(take, "call-graph", "none"), "none") != 0;
     char *session = rf_text_format("--session-dir=%s", take->scratch);
 
     rf_words_add_all(&child->words, WORDS("operf", session, has_call_graph ? "--callgraph" : NULL));
@@ -202,14 +204,14 @@ static void set_tau_throttling(const char *setting, rf_words *environment)
 
 static void set_tau_environment(const rf_take *take, rf_words *environment)
 {
-    const char *throttle = rf_take_option(take, "throttle", NULL);
-    bool traces = rf_take_option(take, "trace", NULL) != NULL;
+    const char *throttle = rf_tool_option(take, "throttle", NULL);
+    bool traces = rf_tool_option(take, "trace", NULL) != NULL;
 
     rf_words_add(environment, "PROFILEDIR=%s", take->directory);
     rf_words_add(environment, "TRACEDIR=%s", take->directory);
     rf_words_add(environment, "TAU_PROFILE=%d", !traces);
     rf_words_add(environment, "TAU_TRACE=%d", traces);
-    if (rf_take_option(take, "callpath-depth", NULL)) {
+    if (rf_tool_option(take, "callpath-depth", NULL)) {
         rf_words_add(environment, "TAU_CALLPATH=1");
     }
     add_if_given(take, "callpath-depth", "TAU_CALLPATH_DEPTH=", environment);
@@ -223,7 +225,7 @@ static void set_tau_environment(const rf_take *take, rf_words *environment)
 
 static bool run_tau(const rf_take *take, rf_child *child, rf_ending *ending, rf_error *error)
 {
-    const char *binding = rf_take_option(take, "binding", take->is_launched ? "mpi" : "serial");
+    const char *binding = rf_tool_option(take, "binding", take->is_launched ? "mpi" : "serial");
 
     set_tau_environment(take, &child->environment);
     if (strcasestr(binding, "serial")) {
@@ -236,10 +238,26 @@ static bool run_tau(const rf_take *take, rf_child *child, rf_ending *ending, rf_
     return run_wrapped(take, NULL, child, ending, error);
 }
 
+#define TAU_MERGED_FILES "tauprofile.xml,tauprofile.xml.gz,traces.otf2,traces.def,traces"
+
 static char *tau_files(int32_t rank)
 {
-    return rf_text_format("{profile.%d.*,MULTI__*/profile.%d.*,tautrace.%d.*.trc,events.%d.edf}",
-                          rank, rank, rank, rank);
+    return rf_text_format(
+        "{{,MULTI__*/}profile.%d.*,snapshot.%d.*,tautrace.%d.*.trc,events.%d.edf%s}", rank, rank,
+        rank, rank, rank == 0 ? "," TAU_MERGED_FILES : "");
+}
+
+/* Rank 0's files may not be visible on this node yet, and tau.conf can choose the format too. */
+static bool is_tau_merged(const rf_take *take)
+{
+    bool traces = rf_tool_option(take, "trace", NULL) != NULL;
+    const char *format = getenv(traces ? "TAU_TRACE_FORMAT" : "TAU_PROFILE_FORMAT");
+    char *merged = rf_path_join(take->directory, traces ? "traces" : "tauprofile.xml");
+    bool is_merged =
+        (format && strcasecmp(format, traces ? "otf2" : "merged") == 0) || rf_path_exists(merged);
+
+    free(merged);
+    return is_merged;
 }
 
 static const rf_tool perf = {
@@ -251,6 +269,7 @@ static const rf_tool perf = {
     .options = WORDS("events", "frequency", "call-graph", "tool-argument"),
     .remedy = PERF_REMEDY,
     .run = run_perf,
+    .takes_samples = true,
 };
 
 static const rf_tool perf_stat = {
@@ -295,6 +314,7 @@ static const rf_tool oprofile = {
     .options = WORDS("events", "call-graph", "tool-argument"),
     .remedy = "check --events against ophelp, and that kernel.perf_event_paranoid is 2 or less",
     .run = run_oprofile,
+    .takes_samples = true,
 };
 
 static const rf_tool tau = {
@@ -308,6 +328,7 @@ static const rf_tool tau = {
               "configured for --binding",
     .run = run_tau,
     .own_files = tau_files,
+    .is_merged_on_rank_0 = is_tau_merged,
 };
 
 const rf_tool *const rf_tools[] = {

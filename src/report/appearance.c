@@ -1,6 +1,6 @@
 #include "report/appearance.h"
 
-#include "base/path.h"
+#include "io/path.h"
 
 #include <ctype.h>
 
@@ -27,7 +27,7 @@ static bool is_in_any(const char *groups, const char *const *wanted)
     return false;
 }
 
-rf_family rf_family_of(const rf_region *region)
+rf_family rf_appearance_family_of(const rf_region *region)
 {
     static const struct {
         rf_family family;
@@ -132,7 +132,7 @@ static rf_span without_return_type(rf_span text)
     return rf_span_between(blank + 1 + strspn(blank + 1, "*&"), rf_span_end(text));
 }
 
-void rf_print_label(const char *name, rf_buffer *out)
+void rf_appearance_print_label(const char *name, rf_buffer *out)
 {
     rf_span text = without_position(name);
     rf_buffer collapsed = {0};

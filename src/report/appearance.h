@@ -14,12 +14,12 @@ typedef enum {
 } rf_family;
 
 /* Guessed from the name, group and module. */
-rf_family rf_family_of(const rf_region *region);
+rf_family rf_appearance_family_of(const rf_region *region);
 
 /*
  * Appends the name without TAU's source position. A long C or C++ signature also loses its return
  * type, template arguments and parameters.
  */
-void rf_print_label(const char *name, rf_buffer *out);
+void rf_appearance_print_label(const char *name, rf_buffer *out);
 
 #endif

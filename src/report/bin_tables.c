@@ -40,8 +40,8 @@ static rf_buffer gather_amounts(const rf_comm *comm, const rf_profile *profile, 
     return all;
 }
 
-rf_table rf_bin_regions(const rf_comm *comm, const rf_profile *profile, size_t metric,
-                        bool is_inclusive, rf_binning binning)
+rf_table rf_bin_tables_of_regions(const rf_comm *comm, const rf_profile *profile, size_t metric,
+                                  bool is_inclusive, rf_binning binning)
 {
     const rf_column columns[] = {
         {"name", RF_COLUMN_TEXT},
@@ -63,7 +63,7 @@ rf_table rf_bin_regions(const rf_comm *comm, const rf_profile *profile, size_t m
         for (; end < count && compare_by_region(items, order[first], order[end]) == 0; end++) {
             amounts[end] = items[order[end]].amount;
         }
-        size_t *bins = rf_bin_amounts(binning, amounts + first, end - first);
+        size_t *bins = rf_binning_apply(binning, amounts + first, end - first);
 
         for (size_t i = first; i < end; i++) {
             region_amount item = items[order[i]];
@@ -97,7 +97,7 @@ static bool are_of_one_kind(const rf_perun_resource *a, const rf_perun_resource 
     return a->uid == b->uid && a->type == b->type && a->subtype == b->subtype;
 }
 
-rf_table rf_bin_resources(const rf_perun_resources *resources, rf_binning binning)
+rf_table rf_bin_tables_of_resources(const rf_perun_resources *resources, rf_binning binning)
 {
     static const rf_column columns[] = {
         {"name", RF_COLUMN_TEXT},        {"type", RF_COLUMN_TEXT},   {"subtype", RF_COLUMN_TEXT},
@@ -113,7 +113,7 @@ rf_table rf_bin_resources(const rf_perun_resources *resources, rf_binning binnin
         for (; end < count && are_of_one_kind(&items[order[first]], &items[order[end]]); end++) {
             amounts[end] = items[order[end]].amount;
         }
-        size_t *bins = rf_bin_amounts(binning, amounts + first, end - first);
+        size_t *bins = rf_binning_apply(binning, amounts + first, end - first);
 
         for (size_t i = first; i < end; i++) {
             rf_table_put_text(&table, items[order[i]].uid);

@@ -24,9 +24,11 @@ rf_changed_tree rf_changed_tree_create(const rf_comparison *comparison)
     for (size_t row = 0; row < count; row++) {
         double before = changes[row].before.exclusive;
         double after = changes[row].after.exclusive;
+        bool is_drawn =
+            additive[row] && rf_series_is_in_total(series, changed.tree.nodes[row].region);
 
-        changed.before[row] = additive[row] && isfinite(before) ? before : 0;
-        changed.after[row] = additive[row] && isfinite(after) ? after : 0;
+        changed.before[row] = is_drawn && isfinite(before) ? before : 0;
+        changed.after[row] = is_drawn && isfinite(after) ? after : 0;
     }
     free(additive);
     return changed;
@@ -40,7 +42,7 @@ void rf_changed_tree_release(rf_changed_tree *changed)
     *changed = (rf_changed_tree){0};
 }
 
-char *rf_comparison_title(const rf_comparison *comparison)
+char *rf_changed_tree_title(const rf_comparison *comparison)
 {
     const rf_series_run *runs = comparison->series.runs;
     const char *before = runs[0].name;

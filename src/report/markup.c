@@ -4,7 +4,7 @@
 
 #include <strings.h>
 
-bool rf_parse_picture_kind(const char *path, rf_picture_kind *kind, rf_error *error)
+bool rf_markup_parse_picture_kind(const char *path, rf_picture_kind *kind, rf_error *error)
 {
     const char *dot = strrchr(path, '.');
     const char *ending = dot ? dot : "";
@@ -16,7 +16,7 @@ bool rf_parse_picture_kind(const char *path, rf_picture_kind *kind, rf_error *er
                          path);
 }
 
-void rf_print_markup_text(const char *text, rf_buffer *out)
+void rf_markup_print_text(const char *text, rf_buffer *out)
 {
     rf_buffer repaired = {0};
     rf_buffer printable = {0};

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-bool rf_parse_top(const char *text, const char *option, rf_top *top, rf_error *error)
+bool rf_reshape_parse_top(const char *text, const char *option, rf_top *top, rf_error *error)
 {
     rf_span number = rf_span_of(text);
     int32_t count;
@@ -14,10 +14,11 @@ bool rf_parse_top(const char *text, const char *option, rf_top *top, rf_error *e
     *top = (rf_top){0};
     if (rf_span_ends_with(number, "%")) {
         number.length--;
-        if (rf_parse_real(number, &top->percent) && top->percent >= 0 && top->percent <= 100) {
+        if (rf_number_parse_real(number, &top->percent) && top->percent >= 0 &&
+            top->percent <= 100) {
             return true;
         }
-    } else if (rf_parse_index(number, &count) && count > 0) {
+    } else if (rf_number_parse_index(number, &count) && count > 0) {
         top->count = (size_t)count;
         return true;
     }
@@ -26,7 +27,7 @@ bool rf_parse_top(const char *text, const char *option, rf_top *top, rf_error *e
         option, text);
 }
 
-size_t rf_table_find_column(const rf_table *table, const char *name)
+size_t rf_reshape_find_column(const rf_table *table, const char *name)
 {
     size_t position = 0;
 
@@ -36,17 +37,20 @@ size_t rf_table_find_column(const rf_table *table, const char *name)
     return position;
 }
 
-typedef struct {
-    const rf_table *table;
-    size_t column;
-    bool rises;
-} sort_key;
-
-static int compare_rows(const void *context, uint32_t first, uint32_t second)
+rf_row_order rf_reshape_order_by(const rf_table *table, const char *column)
 {
-    const sort_key *key = context;
-    rf_cell a = rf_table_row(key->table, first)[key->column];
-    rf_cell b = rf_table_row(key->table, second)[key->column];
+    static const char *const identifiers[] = {"rank",     "thread",   "cluster",
+                                              "location", "sender",   "receiver",
+                                              "max_rank", "top_rank", NULL};
+
+    return (rf_row_order){table, rf_reshape_find_column(table, column),
+                          rf_text_is_among(column, identifiers)};
+}
+
+int rf_reshape_compare(const rf_row_order *key, const rf_cell *first, const rf_cell *second)
+{
+    rf_cell a = first[key->column];
+    rf_cell b = second[key->column];
 
     switch (key->table->columns[key->column].type) {
     case RF_COLUMN_TEXT:
@@ -55,8 +59,17 @@ static int compare_rows(const void *context, uint32_t first, uint32_t second)
         return isnan(a.real) || isnan(b.real) ? RF_COMPARE(isnan(a.real) != 0, isnan(b.real) != 0)
                                               : RF_COMPARE(b.real, a.real);
     default:
-        return key->rises ? RF_COMPARE(a.integer, b.integer) : RF_COMPARE(b.integer, a.integer);
+        return key->is_ascending ? RF_COMPARE(a.integer, b.integer)
+                                 : RF_COMPARE(b.integer, a.integer);
     }
+}
+
+static int compare_rows(const void *context, uint32_t first, uint32_t second)
+{
+    const rf_row_order *key = context;
+
+    return rf_reshape_compare(key, rf_table_row(key->table, first),
+                              rf_table_row(key->table, second));
 }
 
 static bool fail_no_column(const rf_table *table, const char *name, rf_error *error)
@@ -72,12 +85,9 @@ static bool fail_no_column(const rf_table *table, const char *name, rf_error *er
     return false;
 }
 
-bool rf_table_sort(rf_table *table, const char *column, rf_error *error)
+bool rf_reshape_sort(rf_table *table, const char *column, rf_error *error)
 {
-    static const char *const identifiers[] = {"rank",   "thread",   "cluster",  "location",
-                                              "sender", "receiver", "max_rank", NULL};
-    sort_key key = {table, rf_table_find_column(table, column),
-                    rf_text_is_among(column, identifiers)};
+    rf_row_order key = rf_reshape_order_by(table, column);
     size_t count = rf_table_row_count(table);
 
     if (key.column == table->column_count) {
@@ -97,11 +107,37 @@ bool rf_table_sort(rf_table *table, const char *column, rf_error *error)
     return true;
 }
 
-static void put_remainder(rf_table *table, size_t folded, const double *sums,
-                          const char *const *summed)
+void rf_reshape_add_to_remainder(rf_remainder *remainder, const rf_table *table, const rf_cell *row)
 {
-    char *label = rf_text_format("(%zu other%s)", folded, rf_plural(folded));
-    bool has_name = rf_table_find_column(table, "name") < table->column_count;
+    size_t width = table->column_count;
+
+    if (!remainder->sums) {
+        remainder->sums = rf_allocate_zeroed(width, sizeof *remainder->sums);
+        remainder->additive = rf_reshape_find_column(table, "additive");
+    }
+    remainder->row_count++;
+    if (remainder->additive < width && !row[remainder->additive].integer) {
+        return;
+    }
+    for (size_t i = 0; i < width; i++) {
+        if (table->columns[i].type == RF_COLUMN_INTEGER) {
+            remainder->sums[i] += (double)row[i].integer;
+        } else if (table->columns[i].type == RF_COLUMN_REAL && !isnan(row[i].real)) {
+            remainder->sums[i] += row[i].real;
+        }
+    }
+}
+
+void rf_reshape_put_remainder(rf_table *table, const rf_remainder *remainder,
+                              const char *const *summed)
+{
+    if (remainder->row_count == 0) {
+        return;
+    }
+    const double *sums = remainder->sums;
+    char *label =
+        rf_text_format("(%zu other%s)", remainder->row_count, rf_plural(remainder->row_count));
+    bool has_name = rf_reshape_find_column(table, "name") < table->column_count;
     bool has_label = false;
 
     for (size_t i = 0; i < table->column_count; i++) {
@@ -125,37 +161,27 @@ static void put_remainder(rf_table *table, size_t folded, const double *sums,
     free(label);
 }
 
-void rf_table_fold(rf_table *table, const bool *keep, const char *const *summed)
+void rf_reshape_fold(rf_table *table, const bool *keep, const char *const *summed)
 {
-    size_t width = table->column_count;
     size_t count = rf_table_row_count(table);
-    size_t additive = rf_table_find_column(table, "additive");
-    double *sums = rf_allocate_zeroed(width, sizeof *sums);
+    rf_remainder remainder = {0};
     size_t kept = 0;
 
     for (size_t row = 0; row < count; row++) {
         const rf_cell *cells = rf_table_row(table, row);
 
         if (keep[row]) {
-            memmove(rf_table_row(table, kept++), cells, width * sizeof *cells);
-            continue;
-        }
-        for (size_t i = 0; i < width && (additive == width || cells[additive].integer); i++) {
-            if (table->columns[i].type == RF_COLUMN_INTEGER) {
-                sums[i] += (double)cells[i].integer;
-            } else if (table->columns[i].type == RF_COLUMN_REAL && !isnan(cells[i].real)) {
-                sums[i] += cells[i].real;
-            }
+            memmove(rf_table_row(table, kept++), cells, table->column_count * sizeof *cells);
+        } else {
+            rf_reshape_add_to_remainder(&remainder, table, cells);
         }
     }
-    table->cell_count = kept * width;
-    if (kept < count) {
-        put_remainder(table, count - kept, sums, summed);
-    }
-    free(sums);
+    table->cell_count = kept * table->column_count;
+    rf_reshape_put_remainder(table, &remainder, summed);
+    free(remainder.sums);
 }
 
-void rf_table_keep_columns(rf_table *table, const char *const *names)
+void rf_reshape_keep_columns(rf_table *table, const char *const *names)
 {
     size_t count = rf_table_row_count(table);
     size_t *positions = rf_allocate(table->column_count, sizeof *positions);
@@ -163,7 +189,7 @@ void rf_table_keep_columns(rf_table *table, const char *const *names)
     size_t width = 0;
 
     for (; *names; names++) {
-        size_t position = rf_table_find_column(table, *names);
+        size_t position = rf_reshape_find_column(table, *names);
 
         if (position < table->column_count) {
             columns[width] = table->columns[position];

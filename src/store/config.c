@@ -1,9 +1,9 @@
 #include "store/config.h"
 
-#include "base/content.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/units.h"
+#include "io/file_buffer.h"
+#include "io/path.h"
 
 #include <jansson.h>
 
@@ -61,7 +61,7 @@ static bool check_value(rf_config_key key, const char *value, rf_error *error)
 {
     double percent;
 
-    if (keys[key].kind == PERCENTAGE && !rf_parse_percentage(rf_span_of(value), &percent)) {
+    if (keys[key].kind == PERCENTAGE && !rf_units_parse_percentage(rf_span_of(value), &percent)) {
         return rf_fail_usage(error, "%s cannot be '%s'; give a percentage such as 5%%",
                              keys[key].name, value);
     }
@@ -89,14 +89,14 @@ static char *config_path(const rf_store *store)
 /* An object, which is empty if there is no file. NULL on failure. */
 static json_t *read_settings(const char *path, rf_error *error)
 {
-    rf_content content = {0};
+    rf_file_buffer content = {0};
     json_t *settings = NULL;
     json_error_t fault;
 
     if (!path || !rf_path_exists(path)) {
         return json_object();
     }
-    if (rf_content_load_text(&content, path, error)) {
+    if (rf_file_buffer_load_text(&content, path, error)) {
         settings = json_loadb(content.bytes.start, content.bytes.length, 0, &fault);
         if (!json_is_object(settings)) {
             rf_error_set(
@@ -107,7 +107,7 @@ static json_t *read_settings(const char *path, rf_error *error)
             settings = NULL;
         }
     }
-    rf_content_release(&content);
+    rf_file_buffer_release(&content);
     return settings;
 }
 
@@ -171,8 +171,8 @@ static bool write_settings(const char *path, const json_t *settings, rf_error *e
     char *above = rf_path_directory(directory);
     char *json = json_dumps(settings, JSON_INDENT(2));
     char *text = rf_text_format("%s\n", json);
-    bool ok = rf_make_directory(above, error) && rf_make_directory(directory, error) &&
-              rf_save_durably(path, rf_span_of(text), error);
+    bool ok = rf_store_make_directory(above, error) && rf_store_make_directory(directory, error) &&
+              rf_store_save_durably(path, rf_span_of(text), error);
 
     free(text);
     free(json);

@@ -22,7 +22,10 @@ typedef struct {
     rf_strings strings;
 } rf_config;
 
-/* Wherever `store` is NULL, only the user's settings count. The caller releases it in any case. */
+/*
+ * Loads the settings. In all these functions, a NULL `store` means the user's settings alone. The
+ * caller releases `config` even on failure.
+ */
 bool rf_config_load(const rf_store *store, rf_config *config, rf_error *error);
 void rf_config_release(rf_config *config);
 
@@ -31,7 +34,7 @@ bool rf_config_is_on(const rf_config *config, rf_config_key key);
 const char *rf_config_key_name(rf_config_key key);
 bool rf_config_find_key(const char *name, rf_config_key *key, rf_error *error);
 
-/* A NULL value takes the key out. */
+/* Sets a key, or removes it if `value` is NULL. */
 bool rf_config_set(rf_store *store, rf_config_key key, const char *value, rf_error *error);
 
 /* Replaces all settings by those of a template: default, ci or developer. */

@@ -11,17 +11,17 @@ static rf_hasher *begin(const EVP_MD *algorithm)
     return hasher;
 }
 
-rf_hasher *rf_sha256_begin(void)
+rf_hasher *rf_digest_sha256_begin(void)
 {
     return begin(EVP_sha256());
 }
 
-void rf_hasher_add(rf_hasher *hasher, const void *data, size_t bytes)
+void rf_digest_add(rf_hasher *hasher, const void *data, size_t bytes)
 {
     EVP_DigestUpdate(hasher, data, bytes);
 }
 
-rf_digest rf_hasher_finish(rf_hasher *hasher)
+rf_digest rf_digest_finish(rf_hasher *hasher)
 {
     unsigned char bytes[EVP_MAX_MD_SIZE];
     unsigned count = 0;
@@ -39,16 +39,16 @@ static rf_digest digest_of(const EVP_MD *algorithm, rf_span data)
 {
     rf_hasher *hasher = begin(algorithm);
 
-    rf_hasher_add(hasher, data.start, data.length);
-    return rf_hasher_finish(hasher);
+    rf_digest_add(hasher, data.start, data.length);
+    return rf_digest_finish(hasher);
 }
 
-rf_digest rf_sha256(rf_span data)
+rf_digest rf_digest_sha256(rf_span data)
 {
     return digest_of(EVP_sha256(), data);
 }
 
-rf_digest rf_sha1(rf_span data)
+rf_digest rf_digest_sha1(rf_span data)
 {
     return digest_of(EVP_sha1(), data);
 }

@@ -12,11 +12,11 @@ typedef struct {
 
 typedef struct evp_md_ctx_st rf_hasher;
 
-rf_hasher *rf_sha256_begin(void);
-void rf_hasher_add(rf_hasher *hasher, const void *data, size_t bytes);
-rf_digest rf_hasher_finish(rf_hasher *hasher); /* and frees it */
+rf_hasher *rf_digest_sha256_begin(void);
+void rf_digest_add(rf_hasher *hasher, const void *data, size_t bytes);
+rf_digest rf_digest_finish(rf_hasher *hasher); /* and frees it */
 
-rf_digest rf_sha256(rf_span data);
-rf_digest rf_sha1(rf_span data);
+rf_digest rf_digest_sha256(rf_span data);
+rf_digest rf_digest_sha1(rf_span data);
 
 #endif

@@ -1,7 +1,7 @@
 #include "store/history.h"
 
-#include "base/git.h"
 #include "base/memory.h"
+#include "io/git.h"
 
 enum { FIELDS = 4 };
 

@@ -27,7 +27,10 @@ bool rf_history_read(const rf_store *store, const char *commit, rf_history *hist
                      rf_error *error);
 void rf_history_release(rf_history *history);
 
-/* All commits by their distance from the first, first parents leading. The caller frees them. */
+/*
+ * Returns all commits in the order of their distance from the first one, with first parents before
+ * the others. The caller frees the array.
+ */
 uint32_t *rf_history_by_distance(const rf_history *history);
 
 #endif

@@ -1,9 +1,9 @@
 #include "store/index.h"
 
 #include "base/buffer.h"
-#include "base/content.h"
 #include "base/memory.h"
-#include "base/path.h"
+#include "io/file_buffer.h"
+#include "io/path.h"
 #include "store/digest.h"
 
 #include <jansson.h>
@@ -49,7 +49,7 @@ static bool parse_entries(rf_span text, rf_entries *entries)
         ok = json_unpack(json_array_get(list, i), "{s:s, s:s, s:s, s:I}", "name", &entry.name,
                          "label", &entry.label, "object", &entry.object, "time_ns", &time) == 0 &&
              strlen(entry.object) == RF_SHA256_DIGITS &&
-             rf_is_hexadecimal(rf_span_of(entry.object));
+             rf_store_is_hexadecimal(rf_span_of(entry.object));
         if (ok) {
             entry.time = time;
             rf_entries_add(entries, entry);
@@ -64,23 +64,23 @@ static bool parse_index(rf_span text, rf_entries *entries)
 {
     rf_span checksum;
 
-    return rf_span_next_line(&text, &checksum) && rf_span_is(checksum, rf_sha256(text).text) &&
-           parse_entries(text, entries);
+    return rf_span_next_line(&text, &checksum) &&
+           rf_span_is(checksum, rf_digest_sha256(text).text) && parse_entries(text, entries);
 }
 
 bool rf_index_read(const rf_store *store, const char *commit, rf_entries *entries, rf_error *error)
 {
     char *path = rf_store_path(store, "index/%s", commit);
-    rf_content content = {0};
+    rf_file_buffer content = {0};
     bool ok =
         !rf_path_exists(path) ||
-        (rf_content_load(&content, path, error) &&
+        (rf_file_buffer_load(&content, path, error) &&
          (parse_index(content.bytes, entries) ||
           rf_fail(error,
                   "%s: is damaged; restore it, or delete it and add this commit's results again",
                   path)));
 
-    rf_content_release(&content);
+    rf_file_buffer_release(&content);
     free(path);
     return ok;
 }
@@ -110,9 +110,9 @@ bool rf_index_write(const rf_store *store, const char *commit, const rf_entries 
     rf_buffer body = {0};
 
     print_entries(entries, &body);
-    char *text =
-        rf_text_format("%s\n%s", rf_sha256(rf_buffer_span(&body)).text, rf_buffer_text(&body));
-    bool ok = entries->count > 0 ? rf_save_durably(path, rf_span_of(text), error)
+    char *text = rf_text_format("%s\n%s", rf_digest_sha256(rf_buffer_span(&body)).text,
+                                rf_buffer_text(&body));
+    bool ok = entries->count > 0 ? rf_store_save_durably(path, rf_span_of(text), error)
                                  : rf_path_remove(path, error);
 
     rf_buffer_release(&body);
@@ -160,7 +160,7 @@ bool rf_indexed_commits(const rf_store *store, rf_strings *commits, rf_error *er
     bool ok = list(store, "index", &listing, error);
 
     for (size_t i = 0; i < listing.count; i++) {
-        if (rf_is_hexadecimal(rf_span_of(listing.names[i]))) {
+        if (rf_store_is_hexadecimal(rf_span_of(listing.names[i]))) {
             rf_strings_add(commits, rf_span_of(listing.names[i]));
         }
     }

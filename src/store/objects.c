@@ -1,7 +1,7 @@
 #include "store/objects.h"
 
-#include "base/file.h"
-#include "base/path.h"
+#include "io/file.h"
+#include "io/path.h"
 #include "store/zlib_file.h"
 
 #include <stdlib.h>
@@ -18,7 +18,7 @@ static bool receive(void *state, rf_span bytes, rf_error *error)
     receiver *self = state;
 
     if (self->hasher) {
-        rf_hasher_add(self->hasher, bytes.start, bytes.length);
+        rf_digest_add(self->hasher, bytes.start, bytes.length);
     }
     self->written += bytes.length;
     return !self->file.path || rf_file_write(&self->file, self->written - bytes.length, bytes.start,
@@ -32,15 +32,15 @@ char *rf_object_path(const rf_store *store, const char *object)
 
 static bool pack(const char *path, const char *temporary, rf_digest *object, rf_error *error)
 {
-    receiver plain = {rf_sha256_begin()};
+    receiver plain = {rf_digest_sha256_begin()};
     receiver packed = {0};
     bool ok = rf_file_open_for_writing(&packed.file, temporary, error) &&
-              rf_deflate_file(path, (rf_byte_sink){receive, &plain},
-                              (rf_byte_sink){receive, &packed}, error) &&
+              rf_zlib_file_deflate(path, (rf_byte_sink){receive, &plain},
+                                   (rf_byte_sink){receive, &packed}, error) &&
               rf_file_finish(&packed.file, error);
 
     rf_file_close(&packed.file);
-    *object = rf_hasher_finish(plain.hasher);
+    *object = rf_digest_finish(plain.hasher);
     return ok;
 }
 
@@ -56,7 +56,7 @@ bool rf_object_store(const rf_store *store, const char *path, rf_digest *object,
         output.path = rf_object_path(store, object->text);
         char *directory = rf_path_directory(output.path);
 
-        ok = rf_make_directory(directory, error) && rf_commit_durably(&output, error);
+        ok = rf_store_make_directory(directory, error) && rf_store_commit_durably(&output, error);
         free(directory);
     }
     rf_output_release(&output);
@@ -67,11 +67,11 @@ bool rf_object_store(const rf_store *store, const char *path, rf_digest *object,
 bool rf_object_extract(const rf_store *store, const char *object, const char *path, rf_error *error)
 {
     char *packed = rf_object_path(store, object);
-    receiver plain = {rf_sha256_begin()};
+    receiver plain = {rf_digest_sha256_begin()};
     bool ok = (!path || rf_file_open_for_writing(&plain.file, path, error)) &&
-              rf_inflate_file(packed, (rf_byte_sink){receive, &plain}, error) &&
+              rf_zlib_file_inflate(packed, (rf_byte_sink){receive, &plain}, error) &&
               rf_file_finish(&plain.file, error);
-    rf_digest found = rf_hasher_finish(plain.hasher);
+    rf_digest found = rf_digest_finish(plain.hasher);
 
     if (ok && strcmp(found.text, object) != 0) {
         ok = rf_fail(error, "%s: is damaged, as its content has another hash", packed);

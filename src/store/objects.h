@@ -5,10 +5,10 @@
 #include "store/digest.h"
 #include "store/store.h"
 
-/* The caller frees it. */
+/* Returns the path of an object, which the caller frees. */
 char *rf_object_path(const rf_store *store, const char *object);
 
-/* The store must be locked. Storing a file again mends a damaged object. */
+/* The store must be locked. Storing a file again repairs a damaged object. */
 bool rf_object_store(const rf_store *store, const char *path, rf_digest *object, rf_error *error);
 
 /* Unpacks to a new file, checking the hash. With `path` NULL it only checks. */

@@ -1,7 +1,7 @@
 #include "store/pending.h"
 
-#include "base/path.h"
 #include "formats/summary/h5_reader.h"
+#include "io/path.h"
 #include "store/config.h"
 #include "store/registry.h"
 
@@ -22,7 +22,7 @@ char *rf_pending_path(const rf_store *store, const char *input, rf_error *error)
     clock_gettime(CLOCK_REALTIME, &now);
     localtime_r(&now.tv_sec, &date);
     strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &date);
-    if (rf_make_directory(directory, error)) {
+    if (rf_store_make_directory(directory, error)) {
         /* A leading dot would hide it. */
         path = rf_text_format("%s/%.100s-%s-%06lx.h5", directory, name + strspn(name, "."), stamp,
                               (unsigned long)(now.tv_nsec ^ getpid()) & 0xFFFFFF);
@@ -41,8 +41,8 @@ static bool register_for_origin(rf_log *log, rf_store *store, const char *path, 
     rf_comm *alone = rf_comm_create_single();
 
     rf_h5_close(file);
-    bool ok = commit && rf_store_add(&(rf_context){alone, log}, store, path,
-                                     (rf_add_request){commit, .keep = keep}, error);
+    bool ok = commit && rf_registry_add(&(rf_context){alone, log}, store, path,
+                                        (rf_add_request){commit, .keep = keep}, error);
 
     rf_comm_destroy(alone);
     free(commit);

@@ -1,9 +1,10 @@
 #include "store/perun_import.h"
 
-#include "base/content.h"
-#include "base/file.h"
-#include "base/path.h"
 #include "formats/summary/summary_format.h"
+#include "io/file.h"
+#include "io/file_buffer.h"
+#include "io/path.h"
+#include "io/tempfile.h"
 #include "pipeline/summarize.h"
 #include "store/digest.h"
 #include "store/perun_index.h"
@@ -14,7 +15,7 @@
 #include <jansson.h>
 #include <sys/stat.h>
 
-#define MOST_PROFILE_BYTES ((size_t)1 << 31)
+#define MAX_PROFILE_BYTES ((size_t)1 << 31)
 
 typedef struct {
     rf_context silent;
@@ -37,7 +38,7 @@ static bool collect(void *state, rf_span bytes, rf_error *error)
     rf_buffer *all = state;
 
     rf_buffer_append(all, bytes.start, bytes.length);
-    return all->length <= MOST_PROFILE_BYTES || rf_fail(error, "a profile unpacks to over 2 GiB");
+    return all->length <= MAX_PROFILE_BYTES || rf_fail(error, "a profile unpacks to over 2 GiB");
 }
 
 /* An object is "profile TYPE LENGTH", a NUL, and the JSON. */
@@ -45,12 +46,12 @@ static bool unpack_object(const importer *self, const char *object, rf_buffer *b
                           rf_error *error)
 {
     char *path = rf_text_format("%s/objects/%.2s/%s", self->perun, object, object + 2);
-    bool ok = rf_inflate_file(path, (rf_byte_sink){collect, bytes}, error);
+    bool ok = rf_zlib_file_inflate(path, (rf_byte_sink){collect, bytes}, error);
     rf_span whole = rf_buffer_span(bytes);
     const char *nul = memchr(whole.start, '\0', whole.length);
 
     if (ok && (!nul || !rf_span_starts_with(whole, "profile ") ||
-               strcmp(rf_sha1(whole).text, object) != 0)) {
+               strcmp(rf_digest_sha1(whole).text, object) != 0)) {
         ok = rf_fail(error, "%s: is damaged, as its content has another hash", path);
     }
     if (ok) {
@@ -115,7 +116,7 @@ static bool import_entry(const importer *self, const char *commit, const rf_entr
     bool ok = unpack_object(self, entry->object, &bytes, &json, error) &&
               rf_file_save(profile, json.start, json.length, error) &&
               summarize(self, profile, commit, json, summary, error) &&
-              rf_store_add(&self->silent, self->store, summary, request, error);
+              rf_registry_add(&self->silent, self->store, summary, request, error);
 
     rf_path_remove(profile, &ignored);
     rf_buffer_release(&bytes);
@@ -137,11 +138,11 @@ static bool was_imported(const rf_entries *registered, const rf_entry *entry)
 
 static void import_index(const importer *self, const char *path, const char *commit)
 {
-    rf_content content = {0};
+    rf_file_buffer content = {0};
     rf_entries entries = {0};
     rf_entries registered = {0};
     rf_error error;
-    bool ok = rf_content_load(&content, path, &error);
+    bool ok = rf_file_buffer_load(&content, path, &error);
 
     /* Objects lie among the indices. None is as short as an index that was cut within its magic. */
     if (ok && (rf_span_starts_with(content.bytes, RF_PERUN_INDEX_MAGIC) ||
@@ -163,7 +164,7 @@ static void import_index(const importer *self, const char *path, const char *com
     }
     rf_entries_release(&registered);
     rf_entries_release(&entries);
-    rf_content_release(&content);
+    rf_file_buffer_release(&content);
 }
 
 static bool import_directory(const importer *self, const char *objects, const char *prefix,
@@ -177,7 +178,7 @@ static bool import_directory(const importer *self, const char *objects, const ch
         char *path = rf_path_join(directory, listing.names[i]);
         char *commit = rf_text_format("%s%s", prefix, listing.names[i]);
 
-        if (strlen(commit) == RF_SHA1_DIGITS && rf_is_hexadecimal(rf_span_of(commit))) {
+        if (strlen(commit) == RF_SHA1_DIGITS && rf_store_is_hexadecimal(rf_span_of(commit))) {
             import_index(self, path, commit);
         }
         free(commit);
@@ -193,12 +194,12 @@ static void import_pending(const importer *self, const char *jobs, const char *n
 {
     char *path = rf_path_join(jobs, name);
     char *output = rf_store_path(self->store, "pending/%s.h5", name);
-    rf_content content = {0};
+    rf_file_buffer content = {0};
     struct stat status;
     rf_error error;
 
     if (!rf_path_exists(output)) {
-        bool ok = rf_content_load_text(&content, path, &error) &&
+        bool ok = rf_file_buffer_load_text(&content, path, &error) &&
                   summarize(self, path, NULL, content.bytes, output, &error);
 
         if (ok && stat(path, &status) == 0) {
@@ -206,7 +207,7 @@ static void import_pending(const importer *self, const char *jobs, const char *n
         }
         count(self, ok, &self->counts->pending, name, &error);
     }
-    rf_content_release(&content);
+    rf_file_buffer_release(&content);
     free(output);
     free(path);
 }
@@ -231,13 +232,12 @@ static bool import_all(const importer *self, const char *objects, const char *jo
     return ok;
 }
 
-bool rf_import_perun(const rf_context *context, rf_store *store, const char *perun,
+bool rf_perun_import(const rf_context *context, rf_store *store, const char *perun,
                      rf_import_counts *counts, rf_error *error)
 {
     importer self = {{context->comm, NULL}, context->log, store, perun, NULL, counts};
     char *objects = rf_path_join(perun, "objects");
     char *jobs = rf_path_join(perun, "jobs");
-    rf_error ignored;
     bool ok = (rf_path_is_directory(objects) ||
                rf_fail(error, "%s: not a Perun store, as it has no folder 'objects'", perun)) &&
               rf_store_lock(store, error) &&
@@ -245,7 +245,7 @@ bool rf_import_perun(const rf_context *context, rf_store *store, const char *per
               import_all(&self, objects, jobs, error);
 
     if (self.scratch) {
-        rf_path_remove(self.scratch, &ignored);
+        rf_tempfile_remove(self.scratch);
     }
     free(self.scratch);
     free(objects);

@@ -2,7 +2,7 @@
 #ifndef RF_STORE_PERUN_IMPORT_H
 #define RF_STORE_PERUN_IMPORT_H
 
-#include "parallel/context.h"
+#include "comm/context.h"
 #include "store/store.h"
 
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
 } rf_import_counts;
 
 /* `context` is of one process. Warns about what it cannot read, goes on, and fails at the end. */
-bool rf_import_perun(const rf_context *context, rf_store *store, const char *perun,
+bool rf_perun_import(const rf_context *context, rf_store *store, const char *perun,
                      rf_import_counts *counts, rf_error *error);
 
 #endif

@@ -1,15 +1,15 @@
 #include "store/proposal.h"
 
-#include "base/content.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/strings.h"
 #include "base/utf8.h"
 #include "base/words.h"
+#include "io/file_buffer.h"
+#include "io/path.h"
 
 #include <sys/stat.h>
 
-enum { DEEPEST_LEVEL = 3, MOST_DIRECTORIES = 2000, MOST_OF_A_KIND = 4 };
+enum { DEEPEST_LEVEL = 3, MAX_DIRECTORIES = 2000, MAX_OF_A_KIND = 4 };
 
 /* Paths are relative to the work tree, and begin with "./". */
 typedef struct {
@@ -17,17 +17,17 @@ typedef struct {
     rf_strings directories;
     rf_strings programs;
     rf_strings workloads;
-} survey;
+} tree_scan;
 
 static bool is_program(const char *path, const struct stat *status)
 {
-    rf_content start = {0};
+    rf_file_buffer start = {0};
     rf_error ignored;
     bool is_elf = status->st_mode & S_IXUSR && !strstr(rf_path_base(path), ".so") &&
-                  rf_content_load_start(&start, path, 4, &ignored) &&
+                  rf_file_buffer_load_start(&start, path, 4, &ignored) &&
                   rf_span_is(start.bytes, "\177ELF");
 
-    rf_content_release(&start);
+    rf_file_buffer_release(&start);
     return is_elf;
 }
 
@@ -57,7 +57,7 @@ static size_t level_of(const char *relative)
     return level;
 }
 
-static void look_at(survey *found, const char *relative)
+static void look_at(tree_scan *found, const char *relative)
 {
     char *path = rf_path_join(found->work_tree, relative);
     rf_strings *kind = NULL;
@@ -72,13 +72,13 @@ static void look_at(survey *found, const char *relative)
     } else if (S_ISREG(status.st_mode) && is_workload(relative)) {
         kind = &found->workloads;
     }
-    if (kind && kind->count < (kind == &found->directories ? MOST_DIRECTORIES : MOST_OF_A_KIND)) {
+    if (kind && kind->count < (kind == &found->directories ? MAX_DIRECTORIES : MAX_OF_A_KIND)) {
         rf_strings_add(kind, rf_span_of(relative));
     }
     free(path);
 }
 
-static void look_around(survey *found)
+static void look_around(tree_scan *found)
 {
     rf_strings_add(&found->directories, rf_span_of("."));
     for (size_t next = 0; next < found->directories.count; next++) {
@@ -108,12 +108,12 @@ static void print_recording(const char *program, const char *workload, rf_buffer
     rf_buffer line = {0};
 
     rf_buffer_append_text(&line, "#   mpirun rankfold record --tool perf -o ");
-    rf_quote_for_shell(run, &line);
+    rf_words_quote_for_shell(run, &line);
     rf_buffer_append_text(&line, " -- ");
-    rf_quote_for_shell(program, &line);
+    rf_words_quote_for_shell(program, &line);
     if (workload) {
         rf_buffer_append_text(&line, " ");
-        rf_quote_for_shell(workload, &line);
+        rf_words_quote_for_shell(workload, &line);
     }
     /* A line break in a file's name must not end the comment. */
     rf_utf8_append_printable(out, rf_buffer_span(&line));
@@ -122,7 +122,7 @@ static void print_recording(const char *program, const char *workload, rf_buffer
     free(run);
 }
 
-static void print_job(const survey *found, rf_buffer *out)
+static void print_job(const tree_scan *found, rf_buffer *out)
 {
     rf_buffer_append_text(
         out,
@@ -142,17 +142,17 @@ static void print_job(const survey *found, rf_buffer *out)
                                "  - summarize: {pending: true}\n");
 }
 
-bool rf_store_propose_job(rf_log *log, const rf_store *store, rf_error *error)
+bool rf_proposal_make(rf_log *log, const rf_store *store, rf_error *error)
 {
     char *path = rf_store_path(store, "job.yml");
-    survey found = {store->work_tree};
+    tree_scan found = {store->work_tree};
     rf_buffer job = {0};
     bool ok = true;
 
     if (!rf_path_exists(path)) {
         look_around(&found);
         print_job(&found, &job);
-        ok = rf_save_durably(path, rf_buffer_span(&job), error);
+        ok = rf_store_save_durably(path, rf_buffer_span(&job), error);
         rf_note(ok ? log : NULL, "proposed %s for %zu program%s and %zu workload%s", path,
                 found.programs.count, rf_plural(found.programs.count), found.workloads.count,
                 rf_plural(found.workloads.count));

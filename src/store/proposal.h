@@ -6,6 +6,6 @@
 #include "store/store.h"
 
 /* Writes job.yml into the store unless there is one. */
-bool rf_store_propose_job(rf_log *log, const rf_store *store, rf_error *error);
+bool rf_proposal_make(rf_log *log, const rf_store *store, rf_error *error);
 
 #endif

@@ -1,9 +1,12 @@
 #include "store/registry.h"
 
+#include "analysis/select/selection.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "formats/summary/summary_format.h"
-#include "pipeline/load.h"
+#include "input/stored_results.h"
+#include "io/path.h"
+#include "io/tempfile.h"
+#include "model/batches.h"
 #include "pipeline/summarize.h"
 #include "store/objects.h"
 #include "store/tags.h"
@@ -17,17 +20,41 @@ typedef struct {
     char *scratch; /* holds it if it had to be made */
 } prepared;
 
+/* The long tables pass through in batches, so that a large summary needs little memory. */
+static bool read_to_end(const rf_context *context, const rf_discovery *discovery,
+                        rf_summary *summary, rf_error *error)
+{
+    rf_summary_parts held = RF_ALL_PARTS & ~RF_PARTS_IN_BATCHES;
+    bool is_loaded;
+
+    if (!rf_stored_results_load(context, discovery, held, summary, &is_loaded, error)) {
+        return false;
+    }
+    if (!is_loaded) {
+        return rf_analyze(context, discovery, RF_READ_ONLY, summary, error);
+    }
+    for (rf_summary_parts part = 1; part <= RF_PARTS_IN_BATCHES; part <<= 1) {
+        rf_batches batches = {summary, part};
+
+        while (part & RF_PARTS_IN_BATCHES && rf_batches_next(&batches)) {
+        }
+    }
+    return rf_comm_agree(context->comm, rf_batches_check(summary, error), error);
+}
+
 static bool prepare(const rf_context *context, const rf_store *store, const char *path,
-                    prepared *result, rf_error *error)
+                    const rf_metadata *options, prepared *result, rf_error *error)
 {
     rf_context silent = {context->comm, NULL};
-    rf_summarize_request request = {.input = {&path, 1}, .command = "rankfold store add"};
+    rf_summarize_request request = {
+        .input = {&path, 1}, .analysis.options = options, .command = "rankfold store add"};
     rf_discovery discovery;
     bool ok = rf_discover(&silent, request.input, &discovery, error);
 
-    if (ok && discovery.chosen.count == 1 && discovery.chosen.items->format == &rf_format_summary) {
+    if (ok && !rf_selection_is_among(options) && discovery.chosen.count == 1 &&
+        discovery.chosen.items->format == &rf_format_summary) {
         result->path = rf_text_copy(discovery.chosen.items->path);
-        ok = rf_load_profile(context, &discovery, &result->summary, error);
+        ok = read_to_end(context, &discovery, &result->summary, error);
     } else if (ok && (ok = (result->scratch = rf_store_make_scratch(store, error)) != NULL)) {
         result->path = rf_path_join(result->scratch, "summary.h5");
         request.output.path = result->path;
@@ -40,10 +67,8 @@ static bool prepare(const rf_context *context, const rf_store *store, const char
 
 static void release_prepared(prepared *result)
 {
-    rf_error ignored;
-
     if (result->scratch) {
-        rf_path_remove(result->scratch, &ignored);
+        rf_tempfile_remove(result->scratch);
     }
     free(result->scratch);
     free(result->path);
@@ -116,11 +141,11 @@ static bool is_pending(const rf_store *store, const char *path)
     return is_there;
 }
 
-bool rf_store_add(const rf_context *context, rf_store *store, const char *path,
-                  rf_add_request request, rf_error *error)
+bool rf_registry_add(const rf_context *context, rf_store *store, const char *path,
+                     rf_add_request request, rf_error *error)
 {
     prepared result = {0};
-    bool ok = prepare(context, store, path, &result, error) &&
+    bool ok = prepare(context, store, path, request.options, &result, error) &&
               check_origin(path, result.summary.profile.origin, request, error);
 
     if (ok) {
@@ -145,7 +170,7 @@ static bool mark(const char *word, const rf_entries *entries, bool *marks, rf_er
     bool is_found = false;
     rf_tag tag;
 
-    if (!rf_parse_tag(word, &tag)) {
+    if (!rf_tags_parse(word, &tag)) {
         for (size_t i = 0; i < entries->count; i++) {
             if (strcmp(entries->items[i].name, word) == 0 ||
                 strcmp(entries->items[i].label, word) == 0) {
@@ -153,7 +178,7 @@ static bool mark(const char *word, const rf_entries *entries, bool *marks, rf_er
                 is_found = true;
             }
         }
-        return is_found || rf_fail_unknown_name(word, "result", entries, error);
+        return is_found || rf_tags_fail_unknown_name(word, "result", entries, error);
     }
     if (tag.is_pending || tag.revision) {
         return rf_fail_usage(
@@ -169,8 +194,8 @@ static bool mark(const char *word, const rf_entries *entries, bool *marks, rf_er
     return true;
 }
 
-bool rf_store_remove(rf_log *log, rf_store *store, const char *commit, const char *const *words,
-                     size_t word_count, rf_error *error)
+bool rf_registry_remove(rf_log *log, rf_store *store, const char *commit, const char *const *words,
+                        size_t word_count, rf_error *error)
 {
     rf_entries entries = {0};
     rf_entries kept = {0};

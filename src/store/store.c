@@ -1,13 +1,14 @@
 #include "store/store.h"
 
-#include "base/content.h"
-#include "base/file.h"
-#include "base/git.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/path.h"
 #include "base/stop.h"
-#include "base/sync.h"
+#include "io/file.h"
+#include "io/file_buffer.h"
+#include "io/fsync.h"
+#include "io/git.h"
+#include "io/path.h"
+#include "io/tempfile.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,7 +29,7 @@ char *rf_store_path(const rf_store *store, const char *format, ...)
     return rf_buffer_take_text(&path);
 }
 
-bool rf_make_directory(const char *path, rf_error *error)
+bool rf_store_make_directory(const char *path, rf_error *error)
 {
     if (mkdir(path, 0777) == 0) {
         return rf_sync_name(path, error);
@@ -36,24 +37,24 @@ bool rf_make_directory(const char *path, rf_error *error)
     return errno == EEXIST || rf_fail_system(error, path, "create");
 }
 
-bool rf_commit_durably(rf_output *output, rf_error *error)
+bool rf_store_commit_durably(rf_output *output, rf_error *error)
 {
     return rf_sync_content(output->temporary, error) && rf_output_commit(output, error) &&
            rf_sync_name(output->path, error);
 }
 
-bool rf_save_durably(const char *path, rf_span content, rf_error *error)
+bool rf_store_save_durably(const char *path, rf_span content, rf_error *error)
 {
     rf_output output;
     bool ok = rf_output_begin(&output, path, RF_OUTPUT_FILE, true, error) &&
               rf_file_save(output.temporary, content.start, content.length, error) &&
-              rf_commit_durably(&output, error);
+              rf_store_commit_durably(&output, error);
 
     rf_output_release(&output);
     return ok;
 }
 
-bool rf_is_hexadecimal(rf_span text)
+bool rf_store_is_hexadecimal(rf_span text)
 {
     for (size_t i = 0; i < text.length; i++) {
         if (!rf_is_digit(text.start[i]) && (text.start[i] < 'a' || text.start[i] > 'f')) {
@@ -66,15 +67,15 @@ bool rf_is_hexadecimal(rf_span text)
 static bool check_format(const rf_store *store, rf_error *error)
 {
     char *path = rf_store_path(store, "format");
-    rf_content content = {0};
+    rf_file_buffer content = {0};
     bool ok = rf_path_exists(path)
-                  ? rf_content_load_text(&content, path, error)
+                  ? rf_file_buffer_load_text(&content, path, error)
                   : rf_fail(error, "%s: is missing; run 'rankfold store init' again", path);
     rf_span text = rf_span_trim(content.bytes);
     int32_t version = 0;
 
-    if (ok &&
-        (!rf_span_skip(&text, FORMAT_WORD) || !rf_parse_index(text, &version) || version == 0)) {
+    if (ok && (!rf_span_skip(&text, FORMAT_WORD) || !rf_number_parse_index(text, &version) ||
+               version == 0)) {
         ok = rf_fail(error, "%s: is damaged; it should say '" FORMAT_WORD "%d'", path,
                      RF_STORE_VERSION);
     }
@@ -83,7 +84,7 @@ static bool check_format(const rf_store *store, rf_error *error)
                      "%s: has format version %d, but this rankfold reads up to %d; use a newer one",
                      store->folder, version, RF_STORE_VERSION);
     }
-    rf_content_release(&content);
+    rf_file_buffer_release(&content);
     free(path);
     return ok;
 }
@@ -97,7 +98,7 @@ static bool make_subdirectories(const rf_store *store, rf_error *error)
     for (size_t i = 0; ok && i < RF_COUNT_OF(names); i++) {
         char *path = rf_store_path(store, "%s", names[i]);
 
-        ok = rf_make_directory(path, error);
+        ok = rf_store_make_directory(path, error);
         free(path);
     }
     return ok;
@@ -107,7 +108,7 @@ static bool save_unless_there(const rf_store *store, const char *name, const cha
                               rf_error *error)
 {
     char *path = rf_store_path(store, "%s", name);
-    bool ok = rf_path_exists(path) || rf_save_durably(path, rf_span_of(text), error);
+    bool ok = rf_path_exists(path) || rf_store_save_durably(path, rf_span_of(text), error);
 
     free(path);
     return ok;
@@ -125,7 +126,7 @@ bool rf_store_init(rf_store *store, bool *was_there, rf_error *error)
     char *format = rf_text_format(FORMAT_WORD "%d\n", RF_STORE_VERSION);
 
     *was_there = rf_path_exists(store->folder);
-    bool ok = rf_make_directory(store->folder, error) &&
+    bool ok = rf_store_make_directory(store->folder, error) &&
               save_unless_there(store, "format", format, error) && check_format(store, error) &&
               save_unless_there(store, ".gitignore", "*\n", error) &&
               make_subdirectories(store, error);
@@ -177,7 +178,7 @@ bool rf_store_lock(rf_store *store, rf_error *error)
 
     while (ok && fcntl(store->lock, F_SETLKW, &whole_file) != 0) {
         ok = errno == EINTR
-                 ? rf_may_continue(error)
+                 ? rf_stop_may_continue(error)
                  : rf_fail_system(error, path, "lock (the store needs a file system with locks)");
     }
     free(path);
@@ -189,7 +190,7 @@ char *rf_store_commit(const rf_store *store, const char *revision, rf_error *err
     char *commit = rf_git_commit(store->work_tree, revision ? revision : "HEAD");
 
     /* A rebase, or an import, can leave results for a commit that git does not have. */
-    if (!commit && revision && rf_is_hexadecimal(rf_span_of(revision))) {
+    if (!commit && revision && rf_store_is_hexadecimal(rf_span_of(revision))) {
         char *index = rf_store_path(store, "index/%s", revision);
 
         commit = rf_path_exists(index) ? rf_text_copy(revision) : NULL;
@@ -205,13 +206,17 @@ char *rf_store_commit(const rf_store *store, const char *revision, rf_error *err
 char *rf_store_make_scratch(const rf_store *store, rf_error *error)
 {
     char *parent = rf_store_path(store, "tmp");
-    char *path = rf_path_join(parent, "XXXXXX");
+    char *prefix = rf_path_join(parent, "");
+    char *path = NULL;
 
-    if (!rf_make_directory(parent, error) ||
-        (!mkdtemp(path) && !rf_fail_system(error, parent, "write in"))) {
-        free(path);
-        path = NULL;
+    if (rf_store_make_directory(parent, error)) {
+        rf_tempfile_clear_abandoned(prefix);
+        path = rf_tempfile_create(prefix, S_IFDIR | S_IRWXU);
+        if (!path) {
+            rf_error_set_system(error, parent, "write in");
+        }
     }
+    free(prefix);
     free(parent);
     return path;
 }

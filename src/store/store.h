@@ -8,8 +8,8 @@
 #ifndef RF_STORE_STORE_H
 #define RF_STORE_STORE_H
 
-#include "base/output.h"
 #include "base/text.h"
+#include "io/output.h"
 
 #define RF_STORE_FOLDER ".rankfold"
 #define RF_STORE_VERSION 1
@@ -22,10 +22,15 @@ typedef struct {
     int lock;
 } rf_store;
 
-/* Makes the store of the git work tree around the working directory, or completes it. */
+/*
+ * Creates the store in the git work tree around the working directory, or adds what an existing one
+ * lacks.
+ */
 bool rf_store_init(rf_store *store, bool *was_there, rf_error *error);
 
-/* Finds it from the working directory upwards. The caller closes it in any case. */
+/*
+ * Searches for the store from the working directory upwards. The caller closes it even on failure.
+ */
 bool rf_store_open(rf_store *store, rf_error *error);
 void rf_store_close(rf_store *store);
 
@@ -42,12 +47,12 @@ char *rf_store_commit(const rf_store *store, const char *revision, rf_error *err
 char *rf_store_make_scratch(const rf_store *store, rf_error *error);
 
 /* Makes the directory unless it is there. */
-bool rf_make_directory(const char *path, rf_error *error);
+bool rf_store_make_directory(const char *path, rf_error *error);
 
 /* Commits an output so that it outlasts a crash. */
-bool rf_commit_durably(rf_output *output, rf_error *error);
-bool rf_save_durably(const char *path, rf_span content, rf_error *error);
+bool rf_store_commit_durably(rf_output *output, rf_error *error);
+bool rf_store_save_durably(const char *path, rf_span content, rf_error *error);
 
-bool rf_is_hexadecimal(rf_span text);
+bool rf_store_is_hexadecimal(rf_span text);
 
 #endif

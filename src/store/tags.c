@@ -3,10 +3,11 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "base/path.h"
+#include "io/path.h"
+#include "io/tempfile.h"
 #include "store/objects.h"
 
-enum { MOST_SUGGESTIONS = 3 };
+enum { MAX_SUGGESTIONS = 3 };
 
 static bool parse_one(rf_span text, size_t *number, bool *is_pending)
 {
@@ -14,14 +15,14 @@ static bool parse_one(rf_span text, size_t *number, bool *is_pending)
 
     *is_pending = rf_span_ends_with(text, "@p");
     if (!(*is_pending || rf_span_ends_with(text, "@i")) ||
-        !rf_parse_index((rf_span){text.start, text.length - 2}, &index)) {
+        !rf_number_parse_index((rf_span){text.start, text.length - 2}, &index)) {
         return false;
     }
     *number = (size_t)index;
     return true;
 }
 
-bool rf_parse_tag(const char *word, rf_tag *tag)
+bool rf_tags_parse(const char *word, rf_tag *tag)
 {
     const char *colon = strchr(word, ':');
     rf_span rest = colon ? rf_span_between(word, colon) : rf_span_of(word);
@@ -51,8 +52,8 @@ bool rf_tag_check(const char *word, rf_tag tag, const rf_entries *entries, rf_er
                    letter, entries->count - 1, letter, kind);
 }
 
-bool rf_fail_unknown_name(const char *word, const char *kind, const rf_entries *entries,
-                          rf_error *error)
+bool rf_tags_fail_unknown_name(const char *word, const char *kind, const rf_entries *entries,
+                               rf_error *error)
 {
     const char **names = rf_allocate(2 * entries->count, sizeof *names);
     size_t count = 0;
@@ -63,7 +64,7 @@ bool rf_fail_unknown_name(const char *word, const char *kind, const rf_entries *
         names[count++] =
             *entries->items[i].label ? entries->items[i].label : entries->items[i].name;
     }
-    for (size_t round = 0; round < MOST_SUGGESTIONS; round++) {
+    for (size_t round = 0; round < MAX_SUGGESTIONS; round++) {
         const char *nearest = rf_text_nearest(rf_path_base(word), names, count);
 
         if (!nearest) {
@@ -84,10 +85,8 @@ bool rf_fail_unknown_name(const char *word, const char *kind, const rf_entries *
 
 void rf_checkout_release(rf_checkout *checkout)
 {
-    rf_error ignored;
-
     if (checkout->scratch) {
-        rf_path_remove(checkout->scratch, &ignored);
+        rf_tempfile_remove(checkout->scratch);
     }
     rf_words_release(&checkout->paths);
     free(checkout->scratch);
@@ -119,7 +118,7 @@ bool rf_checkout_entry(rf_checkout *checkout, const rf_entry *entry, rf_error *e
     char *path = rf_text_format("%s/%.250s%s", folder, name,
                                 rf_span_ends_with(rf_span_of(name), ".h5") ? "" : ".h5");
     bool ok =
-        rf_path_exists(path) || (rf_make_directory(folder, error) &&
+        rf_path_exists(path) || (rf_store_make_directory(folder, error) &&
                                  rf_object_extract(&checkout->store, entry->object, path, error));
 
     rf_words_take(&checkout->paths, path);
@@ -153,7 +152,7 @@ bool rf_checkout_word(rf_checkout *checkout, const char *word, rf_error *error)
     rf_entries entries = {0};
     rf_tag tag;
 
-    if (!rf_parse_tag(word, &tag)) {
+    if (!rf_tags_parse(word, &tag)) {
         rf_words_take(&checkout->paths, rf_text_copy(word));
         return true;
     }

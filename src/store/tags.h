@@ -13,14 +13,14 @@ typedef struct {
 } rf_tag;
 
 /* False if the word is no tag, or a file of that name exists. */
-bool rf_parse_tag(const char *word, rf_tag *tag);
+bool rf_tags_parse(const char *word, rf_tag *tag);
 
-/* Fails unless `entries`, which the tag counts in, has all that it names. */
+/* Fails unless `entries`, the list that the tag's numbers refer to, has all that the tag names. */
 bool rf_tag_check(const char *word, rf_tag tag, const rf_entries *entries, rf_error *error);
 
 /* For a word that names none of `entries`: an error with the nearest names. Returns false. */
-bool rf_fail_unknown_name(const char *word, const char *kind, const rf_entries *entries,
-                          rf_error *error);
+bool rf_tags_fail_unknown_name(const char *word, const char *kind, const rf_entries *entries,
+                               rf_error *error);
 
 /* Files that stand in for results. All zeros is ready for use. */
 typedef struct {
@@ -37,7 +37,10 @@ bool rf_checkout_entry(rf_checkout *checkout, const rf_entry *entry, rf_error *e
 bool rf_checkout_word(rf_checkout *checkout, const char *word,
                       rf_error *error); /* any but a tag stays as it is */
 
-/* OBJECT/NAME for a result that was unpacked, and any other path whole. Points into `path`. */
+/*
+ * Returns OBJECT/NAME for a result that was unpacked, and any other path unchanged. The result
+ * points into `path`.
+ */
 const char *rf_checkout_short_name(const char *path);
 
 #endif

@@ -1,6 +1,6 @@
 #include "store/upkeep.h"
 
-#include "base/path.h"
+#include "io/path.h"
 #include "store/index.h"
 #include "store/objects.h"
 
@@ -35,7 +35,7 @@ static bool add_stored_in(const rf_store *store, const char *prefix, rf_strings 
     for (size_t i = 0; i < listing.count; i++) {
         char *object = rf_text_format("%s%s", prefix, listing.names[i]);
 
-        if (strlen(object) == RF_SHA256_DIGITS && rf_is_hexadecimal(rf_span_of(object))) {
+        if (strlen(object) == RF_SHA256_DIGITS && rf_store_is_hexadecimal(rf_span_of(object))) {
             rf_strings_add(objects, rf_span_of(object));
         }
         free(object);
@@ -60,7 +60,7 @@ static bool add_stored(const rf_store *store, rf_strings *objects, rf_error *err
     return ok;
 }
 
-bool rf_store_verify(rf_log *log, const rf_store *store, rf_store_size *checked, rf_error *error)
+bool rf_upkeep_verify(rf_log *log, const rf_store *store, rf_store_size *checked, rf_error *error)
 {
     rf_strings commits = {0};
     rf_strings objects = {0};
@@ -89,8 +89,8 @@ bool rf_store_verify(rf_log *log, const rf_store *store, rf_store_size *checked,
                     store->folder, faults, faults == 1 ? " is" : "s are"));
 }
 
-/* Removes entries whose names hold `mark`, and that are at least `least_age` seconds old. */
-static bool sweep(const rf_store *store, const char *name, const char *mark, time_t least_age,
+/* Removes entries whose names hold `mark`, and that are at least `min_age` seconds old. */
+static bool sweep(const rf_store *store, const char *name, const char *mark, time_t min_age,
                   size_t *removed, rf_error *error)
 {
     char *directory = rf_store_path(store, "%s", name);
@@ -102,7 +102,7 @@ static bool sweep(const rf_store *store, const char *name, const char *mark, tim
         struct stat status;
 
         if (strstr(listing.names[i], mark) && lstat(path, &status) == 0 &&
-            (least_age == 0 || time(NULL) - status.st_mtime >= least_age)) {
+            (min_age == 0 || time(NULL) - status.st_mtime >= min_age)) {
             ok = rf_path_remove(path, error);
             ++*removed;
         }
@@ -113,7 +113,7 @@ static bool sweep(const rf_store *store, const char *name, const char *mark, tim
     return ok;
 }
 
-bool rf_store_collect_garbage(rf_store *store, size_t *removed, rf_error *error)
+bool rf_upkeep_collect_garbage(rf_store *store, size_t *removed, rf_error *error)
 {
     rf_strings commits = {0};
     rf_strings objects = {0};

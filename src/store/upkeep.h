@@ -11,9 +11,9 @@ typedef struct {
 } rf_store_size;
 
 /* Warns about each fault, and fails if there was any. */
-bool rf_store_verify(rf_log *log, const rf_store *store, rf_store_size *checked, rf_error *error);
+bool rf_upkeep_verify(rf_log *log, const rf_store *store, rf_store_size *checked, rf_error *error);
 
 /* Removes unregistered objects, and what killed processes left. Refuses if an index is damaged. */
-bool rf_store_collect_garbage(rf_store *store, size_t *removed, rf_error *error);
+bool rf_upkeep_collect_garbage(rf_store *store, size_t *removed, rf_error *error);
 
 #endif

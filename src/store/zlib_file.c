@@ -1,7 +1,7 @@
 #include "store/zlib_file.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "io/file.h"
 
 #include <zlib.h>
 
@@ -52,7 +52,8 @@ static bool drain(const pump *self, rf_byte_sink sink, rf_error *error)
                      error);
 }
 
-bool rf_deflate_file(const char *path, rf_byte_sink plain, rf_byte_sink packed, rf_error *error)
+bool rf_zlib_file_deflate(const char *path, rf_byte_sink plain, rf_byte_sink packed,
+                          rf_error *error)
 {
     pump self;
     bool ok = start(&self, path, error);
@@ -68,7 +69,7 @@ bool rf_deflate_file(const char *path, rf_byte_sink plain, rf_byte_sink packed, 
                   rf_fail(error, "%s: cannot compress: %s", path, zError(status)));
 }
 
-bool rf_inflate_file(const char *path, rf_byte_sink plain, rf_error *error)
+bool rf_zlib_file_inflate(const char *path, rf_byte_sink plain, rf_error *error)
 {
     pump self;
     bool ok = start(&self, path, error);

@@ -9,10 +9,16 @@ typedef struct {
     void *state;
 } rf_byte_sink;
 
-/* `plain` sees the file as it is, and `packed` gets it as one zlib stream. */
-bool rf_deflate_file(const char *path, rf_byte_sink plain, rf_byte_sink packed, rf_error *error);
+/*
+ * Reads a file once, and passes its bytes to `plain` and the same bytes as one zlib stream to
+ * `packed`.
+ */
+bool rf_zlib_file_deflate(const char *path, rf_byte_sink plain, rf_byte_sink packed,
+                          rf_error *error);
 
-/* Fails unless the file is exactly one whole zlib stream. */
-bool rf_inflate_file(const char *path, rf_byte_sink plain, rf_error *error);
+/*
+ * Passes the inflated bytes to `plain`. It fails unless the file is exactly one whole zlib stream.
+ */
+bool rf_zlib_file_inflate(const char *path, rf_byte_sink plain, rf_error *error);
 
 #endif

@@ -36,11 +36,11 @@ pageTest('the table of regions has the values of the summary, and sorts', demo, 
   assert.equal(rows[0].Region, wanted[0].name);
   for (const row of rows) {
     const values = named(wanted, row.Region);
-    for (const heading of ['Exclusive', 'Inclusive', 'Calls', 'Max', 'Imbalance']) {
-      assertShows(row[heading], values[heading.toLowerCase()]);
+    for (const heading of ['Exclusive', 'Inclusive', 'Calls', 'Rank max', 'Imbalance']) {
+      assertShows(row[heading], values[heading.toLowerCase().replace(' ', '_')]);
     }
     assertShows(row.Share, values.percent);
-    assertShows(row['On rank'], values.max_rank);
+    assertShows(row['On rank'], values.top_rank);
   }
   const calls = wanted.map((row) => row.calls).sort((a, b) => b - a);
   for (const order of [calls, [...calls].reverse()]) {
@@ -57,8 +57,8 @@ pageTest('the table of regions has the values of the summary, and sorts', demo, 
 pageTest('the icicle zooms, searches and shows a cluster', demo, async (page) => {
   const tree = show(DEMO, '--view', 'tree');
   const stencil = named(tree, 'compute_stencil');
-  const whole = await widthOf(frame(page, 'all'));
-  const share = async () => (100 * (await widthOf(frame(page, 'compute_stencil')))) / whole;
+  const share = async () =>
+    (100 * (await widthOf(frame(page, 'compute_stencil')))) / (await widthOf(frame(page, 'all')));
   assertShows(await frameValue(page, 'compute_stencil'), stencil.inclusive);
   assert.ok(Math.abs((await share()) - stencil.percent) < 0.1);
 
@@ -213,7 +213,10 @@ pageTest(
   demo,
   async (page) => {
     await frame(page, 'main').click();
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
+    const overflow = await page
+      .locator('html')
+      .evaluate((all) => all.scrollWidth - all.clientWidth);
+    assert.equal(overflow, 0);
   },
   {width: 390, colorScheme: 'dark'},
 );

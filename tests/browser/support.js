@@ -1,4 +1,4 @@
-// Runs rankfold, and opens what it writes in headless Chromium.
+// Runs rankfold, and opens what it writes in headless Chromium, or in $FIREFOX.
 import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
 import fs from 'node:fs';
@@ -6,7 +6,7 @@ import os from 'node:os';
 import path from 'node:path';
 import {after, test} from 'node:test';
 import {fileURLToPath, pathToFileURL} from 'node:url';
-import {chromium} from 'playwright-core';
+import {chromium, firefox} from 'playwright-core';
 
 /** @typedef {import('playwright-core').Page} Page */
 
@@ -20,6 +20,11 @@ const FLAGS = [
   '--disable-component-update',
   '--disable-sync',
 ];
+const FIREFOX_SETTINGS = {
+  'network.dns.disabled': true,
+  'network.captive-portal-service.enabled': false,
+  'network.connectivity-service.enabled': false,
+};
 
 export const DEMO = path.join(ROOT, 'jobs/demo/trace-8r');
 export const FIXTURES = path.join(ROOT, 'tests/fixtures');
@@ -38,7 +43,13 @@ function findChromium() {
   return found;
 }
 
-const browser = await chromium.launch({executablePath: findChromium(), args: FLAGS});
+const browser = await (process.env.FIREFOX
+  ? firefox.launch({
+      channel: 'moz-firefox',
+      executablePath: process.env.FIREFOX,
+      firefoxUserPrefs: FIREFOX_SETTINGS,
+    })
+  : chromium.launch({executablePath: findChromium(), args: FLAGS}));
 
 after(async () => {
   await browser.close();
@@ -81,7 +92,10 @@ export function pageTest(name, command, check, {ending = 'html', width = 1280, c
     page.on('console', (message) => events.push(message.text()));
     page.on('pageerror', (error) => events.push(String(error.stack)));
     page.on('dialog', (dialog) => events.push(dialog.message()) && dialog.dismiss());
-    page.on('request', (request) => request.url() === address || events.push(request.url()));
+    page.on(
+      'request',
+      (request) => request.url().split('#')[0] === address || events.push(request.url()),
+    );
     try {
       await page.goto(address);
       assert.deepEqual(events, []);

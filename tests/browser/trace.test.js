@@ -19,8 +19,10 @@ pageTest(
       'regions',
       'ranks',
       'activity',
+      'timeline',
       'messages',
       'waits',
+      'delays',
       'critical',
     ]);
     const findings = show(DEMO, '--view', 'findings');
@@ -33,7 +35,7 @@ pageTest(
         .locator('.gain')
         .first()
         .textContent()
-        .then((text) => text?.replace('to gain', '')),
+        .then((text) => text?.replace(/to gain|at most/, '')),
       findings[0].seconds,
     );
 
@@ -75,5 +77,21 @@ pageTest(
     // In the third step of the run, every rank is still starting up.
     await page.locator('#activity .u-over').hover({position: {x: 30, y: 50}});
     assert.match(await page.locator('#tooltip').innerText(), /ms\n100.0% MPI_Init$/);
+  },
+);
+
+pageTest(
+  'the leading root cause is that of the delay costs',
+  () => ['report', WAITS],
+  async (page) => {
+    /** @type {Map<string, number>} */
+    const costs = new Map();
+    for (const {name, seconds} of show(WAITS, '--view', 'delays')) {
+      costs.set(name, (costs.get(name) ?? 0) + seconds);
+    }
+    const [[path, seconds]] = [...costs].sort((a, b) => b[1] - a[1]);
+    const [first] = await readTable(page, '#delays');
+    assert.equal(first['Caused by'], lastName(path));
+    assertShows(first.Waiting, seconds);
   },
 );

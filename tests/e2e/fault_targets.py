@@ -14,6 +14,10 @@ from typing import Callable
 
 import h5py
 
+import kineto_traces
+import caliper_files
+import hpctoolkit_databases
+import nsys_exports
 import otf2_archives
 from support import DEMO, ENVIRONMENT, FIXTURES, RANKFOLD, ROOT, command_line
 from test_cubex import OLD_SYSTEM, archive_of, members_of
@@ -31,7 +35,6 @@ class Target:
     lay_out: Callable  # fills an empty folder
     command: str = "show ."  # run in the folder
     seeds: tuple = ()  # what else could stand in for the file: bytes, or patterns of fixtures
-    library: str = ""  # that parses the file before we do
 
     def prepare(self, folder):
         """Makes the folder, and returns the path of the file."""
@@ -111,7 +114,7 @@ def converted(name, file, source, to, **options):
                   **options)
 
 
-def summary_values(name, source, command):
+def summary_values(name, source, command, is_outdated=True):
     """HDF5 can keep numbers in another file. Changes there get past libhdf5, to our reader."""
     def is_wanted(path, data):
         is_statistic = path.rpartition("/")[0] in ("regions", "tree") and data.dtype.kind == "f"
@@ -121,6 +124,8 @@ def summary_values(name, source, command):
     def lay_out(folder):
         must_run(folder, "summarize", source, "-o", "run.h5")
         with h5py.File(folder / "run.h5", "r+") as file, open(folder / "values", "wb") as values:
+            if is_outdated:
+                del file.attrs["analysis_revision"]
             paths = []
             file.visit(paths.append)
             for path in paths:
@@ -240,10 +245,14 @@ OTF2 = fixture("both-scorep-waits", "traces.*", "traces/*")
 OPENMDAO = fixture("openmdao1-recursion", "*prof_raw.0")
 TRC = "tautrace.1.0.0.trc"
 LEDGER_ENTRY = "out/.rankfold-jobs/720018a321f5920d"  # the hash of "a.h5"
-LIBOTF2 = "libopen-trace-format2"
 TIMES = ["real 1,50\n", "user 0.25\n", "sys 0.01\n"]
 LABELLED = ["".join(label % rank + line for line in TIMES for rank in (0, 1))
             for label in ("[1,%d]<stderr>:", "[job@1,%d]<stdout>: ", "[%d] ", "%d: ")]
+
+KINETO = kineto_traces.text_of(kineto_traces.SAMPLE, size=3, groups={"1": [0, 2]}).encode()
+BEGINS_AND_ENDS = b"""[{"ph":"B","name":"a","ts":"-1.5","pid":1},
+{"ph":"B","name":"b","ts":2e0,"pid":1},
+{"ph":"C","name":"c","ts":3,"pid":2,"args":{"x":1}},{"ph":"E","ts":4,"pid":1},"""
 
 TARGETS = [
     Target("tau-trace", TRC, TAU_TRACE, seeds=["trace-layouts-4r/*.1.trc"]),
@@ -269,20 +278,33 @@ TARGETS = [
     written("cubex-encodings", "run.cubex", archive_of(members_of(order=">", compressed=True)),
             seeds=[archive_of(members_of(dense=True, system=OLD_SYSTEM))]),
     written("cubex-gzip", "run.cubex", gzip.compress(archive_of(members_of()), mtime=0)),
-    Target("otf2-anchor", "traces.otf2", OTF2, library=LIBOTF2),
-    Target("otf2-definitions", "traces.def", OTF2, seeds=["otf2-*/*.def"], library=LIBOTF2),
-    Target("otf2-mappings", "traces/1.def", OTF2, library=LIBOTF2),
+    Target("otf2-anchor", "traces.otf2", OTF2),
+    Target("otf2-definitions", "traces.def", OTF2, seeds=["otf2-*/*.def"]),
+    Target("otf2-mappings", "traces/1.def", OTF2),
     Target("otf2-events", "traces/1.evt", OTF2),
     Target("otf2-all-records", "traces/1.evt", all_otf2_records, "dump .",
            seeds=[otf2_archives.sample_file("big")]),
     *(Target(f"otf2-to-{to}", "traces/1.evt", OTF2, f"convert . -f --to {to} -o ../out.{to}")
       for to in ("tau-trace", "chrome")),
+    written("chrome", "a.json", KINETO, seeds=[BEGINS_AND_ENDS, gzip.compress(KINETO, mtime=0)]),
+    written("chrome-to-perfetto", "a.json", KINETO, "convert . -f --to perfetto -o ../out.pftrace",
+            seeds=[BEGINS_AND_ENDS]),
+    Target("nsys", "a.sqlite", lambda folder: nsys_exports.sample().write(folder / "a.sqlite")),
+    Target("hpctoolkit-meta", "meta.db", hpctoolkit_databases.hybrid_run),
+    Target("hpctoolkit-profile", "profile.db", hpctoolkit_databases.hybrid_run),
+    Target("caliper-trace", "b.cali", caliper_files.late_sender),
+    written("caliper-profile", "run.cali", caliper_files.profile(caliper_files.PROFILE_ROWS)),
+    written("caliper-aggregate", "run.cali",
+            caliper_files.aggregate(4, caliper_files.AGGREGATE_ROWS)),
     Target("openmdao", "prof_raw.0", OPENMDAO, seeds=["openmdao1-odd/*/prof_raw.0"]),
     Target("openmdao-names", "funcs_prof_raw.0", OPENMDAO, seeds=["openmdao1-odd/*/funcs_*"]),
     lone("iprof", "openmdao3-iprof", "iprof.0"),
-    converted("summary", "run.h5", DEMO, "summary", library="libhdf5"),
+    converted("summary", "run.h5", DEMO, "summary",
+              seeds=["version-1/summary.h5"]),
     summary_values("summary-values", FIXTURES / "otf2-made-intercomm-mapping/traces.otf2",
                    "report run.h5 -f -o ../out.html"),
+    summary_values("summary-results", FIXTURES / "both-scorep-waits/traces.otf2",
+                   "report run.h5 -f -o ../out.html", is_outdated=False),
     summary_values("summary-samples", FIXTURES / "oprofile-demo/events.opannotate.txt",
                    "report run.h5 -f -o ../out.html"),
     lone("perf-script", "perf-script-variants", "two-events.txt", "*.txt"),
@@ -299,8 +321,9 @@ TARGETS = [
     lone("time", "gnu-time", "verbose.txt", "*.txt"),
     lone("llvm-stats", "llvm-stats", "print-stats.txt", "*.json"),
     written("labels", "job.log", LABELLED[0].encode(), seeds=[text.encode() for text in LABELLED]),
-    written("utf-16", "job.log", "".join(["\u00b5\U0001d70f\r\n", *TIMES]).encode("utf-16"),
-            seeds=["".join(["\ufeff", *TIMES]).encode(name) for name in ("utf-16-be", "utf-8")]),
+    written("encodings", "job.log",
+            b"Caf\xe9\r" + "".join(["\u00b5\U0001d70f\r\n", *TIMES]).encode(),
+            seeds=["".join(["\ufeff", *TIMES]).encode()]),
     archive("tar", "run.tar", "w"),
     archive("tgz", "run.tgz", "w:gz"),
     Target("record", "record.time.0.json", recording),

@@ -5,14 +5,57 @@ from otf2_archives import ALL_RECORDS, IDS, MEMBERS, METRIC_MEMBERS, NONE, PAREN
 
 MARKERS = {
     "ProgramBegin": "program-begin", "ProgramEnd": "program-end", "BufferFlush": "buffer-flush",
-    "ThreadFork": "thread-fork", "ThreadJoin": "thread-join",
-    "ThreadTeamBegin": "team-begin", "ThreadTeamEnd": "team-end",
 }
 MESSAGES = {"MpiSend": "send", "MpiIsend": "send", "MpiRecv": "receive", "MpiIrecv": "receive"}
 REQUESTS = {
     "MpiIsendComplete": "send-complete", "MpiIrecvRequest": "receive-post",
     "MpiRequestTest": "request-test", "MpiRequestCancelled": "request-cancel",
+    "NonBlockingCollectiveRequest": "collective-post",
 }
+
+# Name -> the event's kind, and the names of the record's fields in the listing.
+PLAIN = {
+    "ThreadFork": ("thread-fork", "paradigm threads"), "ThreadJoin": ("thread-join", "paradigm"),
+    "ThreadTeamBegin": ("team-begin", "team"), "ThreadTeamEnd": ("team-end", "team"),
+    "ThreadAcquireLock": ("lock-acquire", "paradigm lock order"),
+    "ThreadReleaseLock": ("lock-release", "paradigm lock order"),
+    "ThreadTaskCreate": ("task-create", "team creator generation"),
+    "ThreadTaskSwitch": ("task-switch", "team creator generation"),
+    "ThreadTaskComplete": ("task-complete", "team creator generation"),
+    "RmaWinCreate": ("window-create", "window"), "RmaWinDestroy": ("window-destroy", "window"),
+    "RmaCollectiveBegin": ("rma-collective-begin", ""),
+}
+OPERATIONS = {
+    "NonBlockingCollectiveComplete": ("collective-complete",
+                                      "type communicator rank sent received id"),
+    "RmaCollectiveEnd": ("rma-collective-end", "type level window rank sent received"),
+    "RmaGroupSync": ("rma-group-sync", "level window group"),
+    "RmaRequestLock": ("rma-lock-request", "window rank id type"),
+    "RmaAcquireLock": ("rma-lock-acquire", "window rank id type"),
+    "RmaTryLock": ("rma-lock-try", "window rank id type"),
+    "RmaReleaseLock": ("rma-lock-release", "window rank id"),
+    "RmaSync": ("rma-sync", "window rank type"), "RmaWaitChange": ("rma-wait-change", "window"),
+    "RmaPut": ("rma-put", "window rank sent id"), "RmaGet": ("rma-get", "window rank received id"),
+    "RmaAtomic": ("rma-atomic", "window rank type sent received id"),
+    "RmaOpCompleteBlocking": ("rma-complete-blocking", "window id"),
+    "RmaOpCompleteNonBlocking": ("rma-complete-nonblocking", "window id"),
+    "RmaOpTest": ("rma-test", "window id"),
+    "RmaOpCompleteRemote": ("rma-complete-remote", "window id"),
+}
+
+
+def describe(fields):
+    """Turns ids into places among the definitions, and applies the model's limits."""
+    def shown(name, value):
+        if name in ("team", "window", "communicator"):
+            return IDS.index(value) if value in IDS else -1
+        if name == "group":
+            return value - 1 if 1 <= value <= len(IDS) else -1
+        if name in ("sent", "received"):
+            return value if value < 2**44 - 1 else 2**64 - 1
+        return value - 2**32 if name == "rank" and value >= 2**31 else value
+
+    return " ".join(f"{name}={shown(name, value)}" for name, value in fields.items())
 
 
 def world_rank(comm, peer):
@@ -64,6 +107,16 @@ class Listing:
         self.add("collective-end", f"operation={operation} root={root} sent={sent} "
                                    f"received={received} {communicator(comm)}")
 
+    def add_operation(self, kind, names, fields):
+        given = dict(zip(names.split(), fields))
+        if "communicator" in given:
+            root = given["rank"]
+            given["rank"] = (self.rank if root == NONE - 1
+                             else world_rank(given["communicator"], root))
+        place = "window" if "window" in given else "communicator"
+        defaults = {place: None, "rank": -1, "type": 0, "sent": 0, "received": 0}
+        self.add(kind, describe(defaults | ({} if "level" in given else {"id": 0}) | given))
+
     def add_metric(self, metric, kinds, values):
         members = METRIC_MEMBERS.get(metric, [])
         for member, kind, value in zip(members, kinds, values):
@@ -79,6 +132,10 @@ class Listing:
             self.add_message(MESSAGES[name], *fields)
         elif name in REQUESTS:
             self.add(REQUESTS[name], f"request={fields[0]}")
+        elif name in PLAIN:
+            self.add(PLAIN[name][0], describe(dict(zip(PLAIN[name][1].split(), fields))))
+        elif name in OPERATIONS:
+            self.add_operation(*OPERATIONS[name], fields)
         elif name in MARKERS:
             self.add("marker", MARKERS[name])
         elif name == "MeasurementOnOff":

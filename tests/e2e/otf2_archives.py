@@ -9,7 +9,7 @@ RANKS = 6
 NONE = 2**32 - 1
 START = 2**60  # too large for a double to hold each tick
 
-# The same few ids serve for regions, communicators, metrics and calling contexts.
+# The same few ids serve for regions, communicators, windows, metrics and calling contexts.
 IDS = [0, 1, 2, 3, 4, 5, 300, 70_000, 2**31 + 1]
 PARENTS = dict(zip(IDS, [NONE, 0, 1, 1, 0, NONE, 5, 300, 2]))
 MEMBERS = {id: random.Random(id).sample(range(RANKS), 4) for id in IDS}
@@ -29,12 +29,24 @@ LAYOUTS = {
     "OmpFork": (24, "u"), "OmpJoin": (25, ""), "OmpTaskCreate": (28, "U"),
     "OmpTaskSwitch": (29, "U"), "OmpTaskComplete": (30, "U"),
     "Metric": (31, "i"),  # and a list of types and values
+    "RmaWinCreate": (35, "i"), "RmaWinDestroy": (36, "i"),
+    "RmaCollectiveBegin": (37, ""), "RmaCollectiveEnd": (38, "buirUU"),
+    "RmaGroupSync": (39, "uii"), "RmaRequestLock": (40, "irUb"), "RmaAcquireLock": (41, "irUb"),
+    "RmaTryLock": (42, "irUb"), "RmaReleaseLock": (43, "irU"), "RmaSync": (44, "irb"),
+    "RmaWaitChange": (45, "i"), "RmaPut": (46, "irUU"), "RmaGet": (47, "irUU"),
+    "RmaAtomic": (48, "irbUUU"), "RmaOpCompleteBlocking": (49, "iU"),
+    "RmaOpCompleteNonBlocking": (50, "iU"), "RmaOpTest": (51, "iU"),
+    "RmaOpCompleteRemote": (52, "iU"),
     "ThreadFork": (53, "bu"), "ThreadJoin": (54, "b"),
     "ThreadTeamBegin": (55, "i"), "ThreadTeamEnd": (56, "i"),
+    "ThreadAcquireLock": (57, "buu"), "ThreadReleaseLock": (58, "buu"),
+    "ThreadTaskCreate": (59, "iru"), "ThreadTaskSwitch": (60, "iru"),
+    "ThreadTaskComplete": (61, "iru"),
     "CallingContextEnter": (66, "ir"), "CallingContextLeave": (67, "i"),
     "CallingContextSample": (68, "iru"),
     "ProgramBegin": (83, "u"),  # and a list of arguments
     "ProgramEnd": (84, "U"),
+    "NonBlockingCollectiveRequest": (85, "U"), "NonBlockingCollectiveComplete": (86, "birUUU"),
 }
 WITHOUT_LENGTH = {12, 13, 16, 17, 20, 21, 24, 28, 29, 30}
 
@@ -112,7 +124,8 @@ def write_events(writer, generator, count):
 
 def write_mappings(writer, generator, mode):
     for kind in (lib.MAPPING_REGION, lib.MAPPING_COMM, lib.MAPPING_METRIC,
-                 lib.MAPPING_CALLING_CONTEXT, lib.MAPPING_STRING):
+                 lib.MAPPING_CALLING_CONTEXT, lib.MAPPING_STRING, lib.MAPPING_RMA_WIN,
+                 lib.MAPPING_GROUP):
         table = lib.IdMap_Create(mode, 8)
         for id in range(5) if mode == lib.ID_MAP_DENSE else generator.sample(IDS + [NONE], 6):
             lib.IdMap_AddIdPair(table, id, generator.choice(IDS + [NONE]))
@@ -160,6 +173,7 @@ def write_global_definitions(writer):
         lib.GlobalDefWriter_WriteGroup(
             writer, group, blank, lib.GROUP_TYPE_COMM_GROUP, lib.PARADIGM_MPI, 0, MEMBERS[id])
         lib.GlobalDefWriter_WriteComm(writer, id, blank, group, NONE, 0)
+        lib.GlobalDefWriter_WriteRmaWin(writer, id, blank, id, 0)
         lib.GlobalDefWriter_WriteMetricClass(
             writer, id, list(METRIC_MEMBERS[id]), lib.METRIC_ASYNCHRONOUS, lib.RECORDER_KIND_CPU)
 

@@ -30,14 +30,19 @@ atexit.register(shutil.rmtree, MPI_SESSIONS, ignore_errors=True)
 
 ENVIRONMENT = os.environ | read_mpi_settings() | {"OMPI_MCA_orte_tmpdir_base": MPI_SESSIONS}
 
+# The leak check does not work in a process that strace follows.
+NO_LEAK_CHECK = {"ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"}
+WITHOUT_LEAK_CHECK = ENVIRONMENT | NO_LEAK_CHECK
+
 
 def command_line(words, processes=1):
     # Open MPI leaks, and telling its leaks from ours takes seconds. Runs alone are still checked.
-    no_leak_check = f"ASAN_OPTIONS={os.environ.get('ASAN_OPTIONS', '')}:detect_leaks=0"
+    no_leak_check = "ASAN_OPTIONS=" + NO_LEAK_CHECK["ASAN_OPTIONS"]
     launcher = []
     if processes > 1:
-        own_session = f"OMPI_MCA_orte_tmpdir_base={tempfile.mkdtemp(dir=MPI_SESSIONS)}"
-        launcher = ["env", no_leak_check, own_session, "mpirun", "-n", str(processes)]
+        session = tempfile.mkdtemp(dir=MPI_SESSIONS)
+        launcher = ["env", no_leak_check, f"OMPI_MCA_orte_tmpdir_base={session}",
+                    f"PRTE_MCA_prte_tmpdir_base={session}", "mpirun", "-n", str(processes)]
     return [*launcher, str(RANKFOLD), *map(str, words)]
 
 
@@ -134,6 +139,16 @@ class Case(unittest.TestCase):
                               errors="replace", timeout=600, **options)
         self.assertEqual(done.returncode, status, f"{words}\n{done.stdout[-2000:]}{done.stderr}")
         return done
+
+    def peak_megabytes(self, *words):
+        # AddressSanitizer would keep freed memory for a while.
+        options = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
+        with subprocess.Popen(command_line([*words, "--quiet"]), cwd=self.tmp,
+                              env=ENVIRONMENT | {"ASAN_OPTIONS": options},
+                              stdout=subprocess.DEVNULL) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        self.assertEqual(status, 0)
+        return usage.ru_maxrss / 1000
 
     def summarize(self, *words, output="run.h5", **options):
         """The summary; its `stdout` and `stderr` are those of the command."""

@@ -93,9 +93,11 @@ class Show(Case):
         summary = self.summarize(DEMO)
         views = self.rankfold("show", "--help").stdout.partition("Views:")[2].partition("\n\n")[0]
         for view in re.findall(r"^  (\S+)", views, re.MULTILINE):
-            self.assertEqual(
-                self.show(summary.path, "--view", view), self.show(DEMO, "--view", view), view
-            )
+            if view in ("gpu", "launches", "stragglers", "steps"):
+                self.rankfold("show", summary.path, "--view", view, status=1)
+                continue
+            words = ["--view", view] + ["--region", "MPI_*"] * view.startswith("calle")
+            self.assertEqual(self.show(summary.path, *words), self.show(DEMO, *words), view)
         self.assertEqual(self.rankfold("show", summary.path).stdout, summary.stdout)
         self.assertLessEqual(len(summary.stdout.splitlines()), 40)
 
@@ -135,6 +137,14 @@ class Launch(Case):
                 self.rankfold(command, "--help").stdout.partition("Examples:")[2],
             )
 
+    def test_help_puts_the_common_options_first(self):
+        for command in ["summarize", "convert", "report"]:
+            common, _, rare = self.rankfold(command, "--help").stdout.partition("Less common")
+            self.assertRegex(common, r"Options:\n  -o, --output")
+            self.assertIn("--quiet", common)
+            self.assertNotIn("--component", common)
+            self.assertIn("--component", rare)
+
     def test_wrong_usage_is_said_once_with_a_suggestion(self):
         for words, hint in [
             (["sumarize"], "summarize"),
@@ -153,11 +163,16 @@ class Launch(Case):
         done = self.rankfold("summarize", DEMO, "-qf", "-o", "run.h5")
         self.assertEqual(done.stdout + done.stderr, "")
         self.assertEqual((self.tmp / "run.h5").read_bytes()[:4], b"\x89HDF")
+        self.assertEqual(self.rankfold("summarize", DEMO, "-qo", "other.h5").stdout, "")
+        self.assertTrue((self.tmp / "other.h5").exists())
+        self.assertIn("needs a value", self.rankfold("summarize", DEMO, "-qo", status=2).stderr)
         self.rankfold("summarize", DEMO, "-force", status=2)
         self.assertFalse((self.tmp / "rce").exists())
 
     def test_tasks_that_were_not_joined_stop_with_advice(self):
-        for env in ({"SLURM_STEP_NUM_TASKS": "4"}, {"PMI_RANK": "0", "PMI_SIZE": "4"}):
+        for env in ({"SLURM_STEP_NUM_TASKS": "4"}, {"PMI_RANK": "0", "PMI_SIZE": "4"},
+                    {"FLUX_TASK_RANK": "0", "FLUX_JOB_SIZE": "4"},
+                    {"PALS_RANKID": "0", "PALS_LOCAL_SIZE": "4"}):
             env["ASAN_OPTIONS"] = "detect_leaks=0"
             done = self.rankfold("summarize", DEMO, "-o", "run.h5", env=env, status=1)
             self.assertIn("srun --mpi=pmix", done.stderr)
@@ -169,6 +184,25 @@ class Launch(Case):
         self.summarize(
             DEMO, env={"OMPI_MCA_pml": "nonexistent", "SLURM_NTASKS": "4", "SLURM_PROCID": "0"}
         )
+
+    def test_a_later_task_of_pals_never_works_alone(self):
+        self.rankfold("summarize", DEMO, "-o", "run.h5", status=1,
+                      env={"PALS_RANKID": "3", "ASAN_OPTIONS": "detect_leaks=0"})
+        self.assertFalse((self.tmp / "run.h5").exists())
+
+    def test_an_interactive_slurm_shell_is_one_process(self):
+        shell = {"SLURM_PTY_PORT": "40001", "SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "0"}
+        self.summarize(DEMO, env=shell | {"PMIX_RANK": "0", "OMPI_MCA_pml": "nonexistent"})
+        self.assertEqual(self.rankfold("dump", DEMO, env=shell, processes=2).stdout,
+                         self.rankfold("dump", DEMO).stdout)
+
+    def test_libraries_are_not_searched_in_the_current_directory(self):
+        dynamic = subprocess.check_output(["readelf", "-d", command_line([])[0]], text=True)
+        self.assertIn("NEEDED", dynamic)
+        for line in dynamic.splitlines():
+            if "PATH)" in line:
+                folders = line.partition("[")[2].rstrip("]").split(":")
+                self.assertTrue(all(folder.startswith("/") for folder in folders), line)
 
     def test_progress_suits_where_it_goes(self):
         eager = {"RANKFOLD_PROGRESS_AFTER": "0"}

@@ -19,7 +19,8 @@ class VersionOne(Case):
         for name, data in old.datasets.items():
             self.assertEqual((new[name].shape, new[name].dtype), (data.shape, data.dtype), name)
         self.assertLessEqual(set(old.attrs), set(new.attrs))
-        self.assertEqual(new.rows("waits"), old.rows("waits"))
+        unknown = {"longest_seconds": 0, "longest_start": 0}
+        self.assertEqual(new.rows("waits"), [{**row, **unknown} for row in old.rows("waits")])
 
     def test_a_store_opens_whole(self):
         subprocess.run(["git", "init", "--quiet"], cwd=self.tmp, check=True)

@@ -10,7 +10,7 @@ import otf2
 from otf2.enums import GroupType, LocationType, Paradigm, RegionRole
 
 from protobuf_wire import decode
-from support import DEMO, FIXTURES
+from support import DEMO, FIXTURES, NO_LEAK_CHECK
 from tau_files import timer, write_rank
 from traces import ConvertCase, arrows_of, calls_of, make_trace
 
@@ -180,7 +180,7 @@ class Otf2(ConvertCase):
         self.assertEqual(
             self.account["leave"], {"read": 3, "added": 2, "removed": 1, "lost": 0, "written": 4}
         )
-        for repair in ["not open: 1", "outer region: 1", "last event: 1", "stepped back: 1"]:
+        for repair in ["outer region: 1;", "last event: 1;", "stepped back: 1"]:
             self.assertIn(repair, self.stderr)
 
 
@@ -299,6 +299,8 @@ class Outputs(ConvertCase):
                     "-o",
                     "out",
                     status=1,
+                    # libotf2 cannot close an archive after a failed write, so that one stays open.
+                    env=NO_LEAK_CHECK if to == "otf2" else None,
                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
                 )
                 self.assertRegex(done.stderr, r"error: out: cannot write")

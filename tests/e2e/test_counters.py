@@ -348,7 +348,7 @@ def with_decimal_commas(text):
 class MessyFiles(CounterCase):
     CHANGES = {
         "CRLF and a byte-order mark": lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"),
-        "UTF-16": lambda text: text.decode().encode("utf-16"),
+        "mixed line ends": lambda text: text.replace(b"\n", b"\r", 3).replace(b"\n", b"\r\n", 3),
         "gzip, no last newline": lambda text: gzip.compress(text.rstrip(b"\n")),
         "blank lines": lambda text: text.replace(b"\n", b"\n\n"),
         "banners": lambda text: b"Caf\xe9 2.0 on node 7\n1,2,3\n" + text + b"done in 3 steps\n",

@@ -136,6 +136,14 @@ class Reading(CubeCase):
                 self.assertEqual(summary.entries("tree", ["child_calls"])[2, 0, "A"], (7,))
                 self.assertEqual(list(summary["locations/host"]), ["n7", "n7"])
 
+    def test_a_gzip_anchor_is_read_to_its_end_and_no_further(self):
+        members = members_of(compressed=True)
+        anchor = members.pop("anchor.xml")
+        self.assert_identical(self.summarize(self.cube({"anchor.xml": anchor} | members)),
+                              self.summarize(self.cube(members_of())), ignore=["inputs"])
+        cut = self.cube({"anchor.xml": anchor[:-6]} | members)
+        self.assertIn("anchor.xml: the gzip stream", self.rankfold("show", cut, status=1).stderr)
+
     def test_a_renamed_gzip_file_is_known_by_content(self):
         (self.tmp / "download").write_bytes(gzip.compress(archive_of(members_of())))
         self.assert_identical(self.summarize("download"), self.summarize(self.cube(members_of())),

@@ -181,7 +181,7 @@ class Cuts(ConvertCase):
             ("otf2", ["--min-duration", "-1s"], 2, "--min-duration"),
             ("otf2", ["--overhead", "2us"], 2, "as they were measured"),
             ("chrome", ["--compress"], 2, "no compressed form"),
-            ("summary", ["--time", "1s:2s"], 2, "no cut but --ranks"),
+            ("summary", ["--min-duration", "1s"], 2, "neither --min-duration"),
             ("otf2", ["--ranks", "50"], 1, "none of the ranks"),
             ("perfetto", ["--time", "1h:"], 1, "leave no event"),
         ]:

@@ -143,9 +143,12 @@ class Refusals(Case):
     def test_otf2_without_its_definitions(self):
         run = self.copy_of(FIXTURES / "both-scorep-waits")
         cut(run / "traces.def", 3000)
-        self.assertIn("traces.def", self.fails("show", run, processes=2))
+        self.assertIn("traces.def", self.fails("show", run, "--from", "otf2", processes=2))
+        self.assertEqual(self.summarize(run).damage(), {"traces.otf2": "unreadable"})
         cut(run / "traces.otf2", 20)
-        self.assertIn("traces.otf2", self.fails("show", run))
+        self.assertIn("traces.otf2", self.fails("show", run, "--from", "otf2"))
+        (run / "traces.def").write_bytes((FIXTURES / "both-scorep-waits/traces.def").read_bytes())
+        self.assertEqual(self.summarize(run).damage(), {"traces.otf2": "unreadable"})
 
     def test_outputs_that_must_not_be_written(self):
         run = self.copy_of(DEMO)

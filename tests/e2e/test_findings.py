@@ -1,8 +1,8 @@
-"""Efficiencies, and the sentences that say what to fix."""
+"""The sentences that say what to fix."""
 import random
 
 from made_runs import write_flat_run
-from support import DEMO, FIXTURES
+from support import DEMO
 from traces import make_trace
 from wait_support import WaitCase, call, main, simulate
 
@@ -21,24 +21,6 @@ def bulk_synchronous(works):
     """Each rank waits in a barrier for the one that works longest."""
     longest = max(sum(work.values()) for work in works)
     return [work | {"MPI_Barrier()": longest - sum(work.values()) + 0.01} for work in works]
-
-
-class Efficiency(WaitCase):
-    def test_from_a_profile_without_start_and_end(self):
-        run = write_flat_run(
-            self.tmp / "run",
-            [{"MPI_Init()": 9, "work": 8, "MPI_Recv()": 2},
-             {"MPI_Init()": 1, "work": 4, "MPI Collective Sync": 6, "MPI_Finalize()": 5}])
-        self.assert_close(
-            self.show(run, "--view", "efficiency")[0], {
-                "parallel": 0.6, "load_balance": 0.75, "communication": 0.8, "runtime": 10,
-                "useful_mean": 6, "useful_max": 8
-            })
-
-    def test_not_without_mpi(self):
-        summary = self.summarize(FIXTURES / "openmdao1-sellar")
-        self.assertNotIn("efficiency/row", summary.datasets)
-        self.assertNotIn("efficiency", summary.stdout)
 
 
 class Findings(WaitCase):
@@ -101,7 +83,7 @@ class Findings(WaitCase):
 
     def test_ranks_that_take_turns_at_being_late(self):
         found = self.findings(make_trace(self.tmp / "run", simulate(6, 6, 400)[0]))
-        self.assertEqual({row["kind"] for row in found}, {"critical_path", "wait"})
+        self.assertEqual([(row["kind"], row["predicted"]) for row in found], [("root_cause", 1)])
 
     def test_a_run_that_mostly_communicates(self):
         found, = self.findings(

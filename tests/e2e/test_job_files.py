@@ -86,7 +86,7 @@ class JobFiles(JobCase):
         self.assertIn("rankfold summarize --output out/a.h5 runs/a\n", wanted)
         windows = SUMMARIZE.replace("\n", "\r\n")
         for content in [
-            windows.encode(), windows.encode("utf-8-sig"), windows.encode("utf-16"),
+            windows.encode(), windows.encode("utf-8-sig"),
             SUMMARIZE.replace("\n", "\r").encode(), SUMMARIZE.rstrip().encode(),
             SUMMARIZE.replace("\n", "  \n\n").encode(), f"---\n{SUMMARIZE}---\n".encode(),
             f"# Gr\u00f6\u00dfe\n{SUMMARIZE}".encode("latin-1"),

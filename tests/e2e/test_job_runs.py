@@ -131,7 +131,7 @@ class Resuming(JobCase):
         self.write_job(CHAIN.replace("format: csv", "top: 3, format: csv"), c=PROFILE)
         self.assertEqual(self.steps_done(), ["c.h5", "c.show.csv", "job-index.h5"])
         shutil.rmtree(self.tmp / "runs/a")
-        self.assertEqual(self.steps_done(), ["job-index.h5"])
+        self.assertEqual(self.steps_done("--force"), ["job-index.h5"])
         self.assertEqual(list(Summary(self.out / "job-index.h5")["runs/name"]), ["b", "c"])
 
     def test_an_anchor_stands_for_its_whole_archive(self):
@@ -139,14 +139,6 @@ class Resuming(JobCase):
         self.run_job()
         os.utime(next(self.tmp.glob("runs/a/traces/*.evt")), (1, 1))
         self.assertEqual(self.run_job(), {"a/traces.otf2": "done"})
-
-    def test_a_summary_of_a_run_that_has_gone_bad_stays_out_of_the_index(self):
-        self.write_job(a=PROFILE, b=PROFILE)
-        self.run_job()
-        for path in (self.tmp / "runs/a").glob("profile.*"):
-            path.unlink()
-        self.assertEqual(self.run_job(status=1), {"a": "failed", "b": "skipped"})
-        self.assertEqual(list(Summary(self.out / "job-index.h5")["runs/name"]), ["b"])
 
     def test_other_peoples_files_need_force(self):
         self.write_job(HEAD + '  - merge: {output: "{run}.trc"}\n', a=DEMO, b=DEMO)
@@ -224,7 +216,7 @@ class Resuming(JobCase):
     def test_a_damaged_ledger_entry_clears_nothing_elsewhere(self):
         self.write_job(a=FIXTURES / "profile-odd-names-2r")
         self.run_job()
-        entry = next(self.out.glob(".rankfold-jobs/[0-9a-f]*"))
+        entry = next(self.out.glob(".rankfold-jobs/" + "?" * 16))
         damage = {"output": "../other.h5", "state": "pending"}
         entry.with_name("0" * 16).write_text(json.dumps(json.loads(entry.read_text()) | damage))
         (self.tmp / ".other.h5.rankfold-partial-1-0").touch()

@@ -4,8 +4,8 @@ import unittest
 
 from support import ROOT
 
-LAYERS = [{"base"}, {"model"}, {"parallel"}, {"formats", "analysis"}, {"pipeline"},
-          {"report", "store", "record"}, {"cli"}]
+LAYERS = [{"base"}, {"io"}, {"comm", "model"}, {"analysis"}, {"formats"}, {"input", "command"},
+          {"output"}, {"pipeline"}, {"batch", "report", "store", "record", "api"}, {"cli"}]
 HEIGHT = {folder: height for height, folders in enumerate(LAYERS) for folder in folders}
 
 
@@ -16,19 +16,25 @@ def includes():
             yield path.relative_to(ROOT / "src").parts, tuple(header.split("/"))
 
 
+def format_of(parts):
+    """The folder of a format's file; TAU's formats count as one. None for any other file."""
+    folders = parts[1:-1] if parts[0] == "formats" else ()
+    if not folders or "common" in folders:
+        return None
+    return folders[:1] if folders[0] == "tau" else folders
+
+
 class Layers(unittest.TestCase):
     def test_a_folder_includes_only_lower_ones(self):
         self.assertEqual([(source, header) for source, header in includes()
                           if header[0] != source[0]
                           and HEIGHT.get(header[0], -1) >= HEIGHT[source[0]]], [])
 
-    def test_only_parallel_knows_mpi(self):
+    def test_only_comm_knows_mpi(self):
         self.assertEqual({source[0] for source, header in includes() if header == ("mpi.h",)},
-                         {"parallel"})
+                         {"comm"})
 
-    def test_only_the_formats_of_tau_build_on_another(self):
-        pairs = {(source[1], header[1]) for source, header in includes()
-                 if source[0] == header[0] == "formats" and len(source) > 2 and len(header) > 2
-                 and header[1] not in (source[1], "common")}
-        self.assertEqual(pairs, {("ppk", "tau_profile"), ("tau_xml", "tau_profile"),
-                                 ("tau_trace", "tau_profile"), ("tau_merge", "tau_trace")})
+    def test_no_format_builds_on_another(self):
+        pairs = {(format_of(source), format_of(header)) for source, header in includes()}
+        self.assertIn((("otf2",), ("otf2",)), pairs)
+        self.assertEqual([pair for pair in pairs if all(pair) and pair[0] != pair[1]], [])

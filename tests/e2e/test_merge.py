@@ -118,7 +118,7 @@ class Damage(MergeCase):
             ([DEMO, "-o", "tautrace.0.0.0.trc"], 2, "one rank's file"),
             ([DEMO, "-o", merged], 1, "--force"),
             ([merged / "tau.trc", "-o", merged, "--force"], 1, "destroy the input"),
-            ([merged / "other.trc", "-o", merged, "--force"], 1, "needs it"),
+            ([merged / "other.trc", "-o", merged, "--force"], 1, "destroy the input"),
         ]:
             with self.subTest(message):
                 self.assertIn(message, self.rankfold("merge", *words, status=status).stderr)

@@ -144,6 +144,18 @@ class Damage(Case):
                 self.assertEqual(parse_dump(done.stdout), [(0, START + 40, "enter", "r1")])
                 self.assertIn("0.def", done.stderr)
 
+    def test_definitions_that_crash_libotf2_cost_only_their_location(self):
+        """The size of this table overflows, and the library writes past what it has allocated."""
+        table = frame(5, b"\x03" + encode_field("U", 2**61 + 1, "little") + b"\x00", "little")
+        (self.tmp / "run/traces/0.evt").write_bytes(encode_file([enter()], "little"))
+        others = self.rankfold("dump", "run", "--ranks", "1").stdout
+        (self.tmp / "run/traces/0.def").write_bytes(encode_file([table], "little"))
+        for processes in (1, 2):
+            done = self.rankfold("dump", "run", processes=processes)
+            self.assertEqual([event for event in parse_dump(done.stdout) if event[0] == 1],
+                             parse_dump(others))
+            self.assertEqual(re.findall(r"\d+\.def", done.stderr), ["0.def"])
+
     def test_sion_and_compressed_archives_are_refused_by_name(self):
         anchor = self.tmp / "run/traces.otf2"
         data = anchor.read_bytes()

@@ -165,6 +165,14 @@ class PassingOn(RecordCase):
         self.record("time", "--force", "--", "true", processes=2)
         self.assertEqual(self.summarize("run", "--strict").attrs["ranks"], 2)
 
+    def test_each_launcher_gives_the_rank(self):
+        for rank, env in enumerate(({"SLURM_PTY_PORT": "1", "SLURM_STEP_NUM_TASKS": "4"},
+                                    {"PALS_RANKID": "1"},
+                                    {"FLUX_TASK_RANK": "2", "FLUX_JOB_SIZE": "4"},
+                                    {"SLURM_PROCID": "3", "SLURM_STEP_NUM_TASKS": "4"})):
+            self.record("time", "--", "true", env=env)
+            self.assertTrue((self.tmp / f"run/time.{rank}.txt").exists())
+
     def test_mistakes(self):
         self.assertIn("no such program", self.record("time", "--", "./none", status=127).stderr)
         self.record("time", "--", self.write("text", "true\n"), status=126)
@@ -196,6 +204,20 @@ class StandIns(RecordCase):
         self.assertIn("solve", self.summarize("run", "--strict")["regions/name"])
         done = self.record("likwid", "--force", "--", "true", "a b", env=env, status=1)
         self.assertIn("would split", done.stderr)
+
+    def test_a_likwid_that_cannot_start_is_no_short_run(self):
+        env = self.stand_in("likwid-perfctr", ': > "$7"; exit 1')
+        done = self.record("likwid", "--", "true", env=env, status=1)
+        self.assertIn("access daemon", done.stderr)
+        self.assertNotIn("too short", done.stderr)
+
+    def test_tau_may_merge_the_ranks(self):
+        merged = next((FIXTURES / "profile-merged-xml-8r").glob("tauprofile.xml*"))
+        env = self.stand_in("tau_exec", f'[ $OMPI_COMM_WORLD_RANK != 0 ] || cp "{merged}" '
+                            '"$PROFILEDIR"') | {"TAU_PROFILE_FORMAT": "merged"}
+        self.record("tau", "--", "true", env=env, processes=2)
+        self.assertEqual(values(self.summarize("run", "--strict")), values(self.summarize(merged)))
+        self.assertIn("--force", self.record("tau", "--", "true", env=env, status=1).stderr)
 
     def test_a_tool_that_is_not_permitted(self):
         done = self.record("perf", "--", "true", env=self.stand_in("perf", "exit 255"), status=255)

@@ -79,6 +79,7 @@ class Kept(Case):
             (DEMO, ["convert", "--to", "otf2", "--ranks", "0"], 2, "a cut"),
             (DEMO, ["convert", "--to", "otf2", "--time", "0:1s"], 2, "a cut"),
             (DEMO, ["convert", "--to", "slog2"], 2, "read back"),
+            (DEMO, ["convert", "--to", "chrome"], 2, "read back whole"),
         ]):
             with self.subTest(words=words):
                 run = self.copy_of(original, f"run{number}")

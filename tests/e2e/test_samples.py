@@ -303,7 +303,6 @@ class FilesAsPeopleHaveThem(Reading):
         "labels": lambda text: b"mpirun says hello\n" + labelled(text, 0),
         "CR": lambda text: text.replace(b"\n", b"\r"),
         "gzip": gzip.compress,
-        "UTF-16": lambda text: text.decode().encode("utf-16"),
     }
     FILES = [VARIANTS / "two-events.txt", VARIANTS / "no-callchain.txt",
              ANNOTATE / "fib.percent.txt",

@@ -3,9 +3,8 @@ import os
 import signal
 import subprocess
 
-import h5py
-
 from job_support import MIXED, PROFILE, SUMMARIZE, JobCase
+from summary_edits import edit_cell
 from support import DEMO, ENVIRONMENT
 
 
@@ -66,10 +65,9 @@ class Submit(JobCase):
     def test_a_summary_as_example_stands_for_its_run(self):
         self.write_job()
         example = self.summarize(DEMO).path
-        with h5py.File(example, "r+") as file:
-            file["inputs/bytes"][0] = 10**9
-        # 297 times 1.02 s for a GB of traces, at 60 s for each task.
-        self.assertEqual(self.directives("--like", example, "--runs", 297)["ntasks"], "6")
+        edit_cell(example, "inputs/bytes", 0, 10**9)
+        # 297 times 5.02 s for a GB of traces, at 60 s for each task.
+        self.assertEqual(self.directives("--like", example, "--runs", 297)["ntasks"], "25")
 
     def test_flags_go_before_the_job_file(self):
         self.write_job(SUMMARIZE + """\
@@ -81,6 +79,29 @@ slurm: {partition: a, account: b, memory: 2G, time: 2-12, array: runs%2,
                               "ntasks": "2", "time": "60:00:00", "array": "0-2%2",
                               "constraint": "cpu"}.items(), size.items())
         self.assertIn("\nmodule purge\nmodule load hdf5\n", self.script)
+
+    def test_only_one_kind_of_memory_is_asked_for(self):
+        self.write_job(SUMMARIZE + "slurm: {memory: 2G}\n", a=PROFILE)
+        for words, wanted in [(["--mem", "0"], {"mem": "0"}),
+                              (["--sbatch=--mem=8G"], {"mem": "8G"}),
+                              (["--sbatch=--mem-per-gpu=1G"], {"mem-per-gpu": "1G"}),
+                              (["--sbatch=--mem-bind=no"],
+                               {"mem-per-cpu": "2G", "mem-bind": "no"})]:
+            self.assertEqual({key: value for key, value in self.directives(*words).items()
+                              if key.startswith("mem")}, wanted)
+        done = self.rankfold("submit", "job.yml", "--print", "--sbatch=--mem=0", "--memory", "1G",
+                             status=2)
+        self.assertIn("both set the memory", done.stderr)
+
+    def test_a_job_that_submits_passes_on_nothing_of_its_own(self):
+        self.write_job(a=PROFILE)
+        kept = {"SLURM_CONF": "site.conf", "PMIX_MCA_gds": "hash"}
+        own = {"SLURM_JOB_ID": "7", "SLURM_MEM_PER_NODE": "500", "SLURM_CPU_BIND": "mask_cpu:0x1",
+               "SLURM_ARRAY_JOB_ID": "5", "PMIX_NAMESPACE": "slurm.pmix.7.0"}
+        self.rankfold("submit", "job.yml",
+                      env=self.stand_in("sbatch", "env >seen; echo 42") | kept | own)
+        seen = {line.partition("=")[0] for line in (self.tmp / "seen").read_text().splitlines()}
+        self.assertEqual(seen & {*kept, *own}, set(kept))
 
     def test_what_would_break_the_script_is_refused(self):
         self.write_job(a=PROFILE)

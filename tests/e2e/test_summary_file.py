@@ -7,6 +7,7 @@ import scipy.sparse
 import xarray
 
 from made_runs import write_flat_run
+from summary_edits import edit_cell
 from support import DEMO, FIXTURES, Case
 from traces import make_trace
 
@@ -109,11 +110,10 @@ class SummaryFile(Case):
         self.assertEqual(stacks, (self.tmp / "1.folded").read_text())
 
     def test_long_columns_of_texts_are_read_and_changed_like_any(self):
-        """rankfold encodes these itself. Each long name ends a collection of the heap, and the
-        last leaves too few texts to fill one."""
+        """They travel to the first process in pieces, and each long name ends one."""
         names = [f"{i:05}" + "é" * (i % 3) + "x" * (i % 8) for i in range(10_000)]
         for row in (77, -4):
-            names[row] += "long" * 20_000
+            names[row] += "long" * 70_000
         run = write_flat_run(self.tmp / "run", [dict.fromkeys(names, 1), {names[0]: 1}])
         summary = self.summarize(run, processes=3)
         for engine in ("netcdf4", "h5netcdf"):
@@ -137,11 +137,12 @@ class SummaryFile(Case):
         def refusal(change):
             with h5py.File(shutil.copy(good, self.tmp / "bad.h5"), "r+") as file:
                 change(file)
-            return self.rankfold("show", "bad.h5", status=1).stderr
+            return self.rankfold("summarize", "bad.h5", "-o", "again.h5", status=1).stderr
 
         self.assertIn("version 2", refusal(lambda file: file.attrs.modify("format_version", 2)))
         self.assertIn("tree/values/calls", refusal(lambda file: file.pop("tree/values/calls")))
         for column in ("tree/parent", "tree/values/index", "regions/values/indptr"):
-            self.assertIn("damaged", refusal(lambda file: file[column].__setitem__(3, 10**8)))
+            edit_cell(shutil.copy(good, self.tmp / "bad.h5"), column, 3, 10**8)
+            self.assertIn("missing or damaged", self.rankfold("show", "bad.h5", status=1).stderr)
         (self.tmp / "bad.h5").write_bytes(good.read_bytes()[:50_000])
         self.assertIn("not a whole HDF5 file", self.rankfold("show", "bad.h5", status=1).stderr)

@@ -4,8 +4,10 @@ import random
 import re
 import shutil
 import struct
+import subprocess
 
-from support import DEMO, FIXTURES, Case, expected_timings
+from support import (DEMO, ENVIRONMENT, FIXTURES, RANKFOLD, Case, Summary, command_line,
+                     expected_timings)
 
 MERGED = FIXTURES / "profile-merged-xml-8r"
 SNAPSHOTS = FIXTURES / "profile-snapshots-2r"
@@ -134,6 +136,69 @@ class Damage(TauCase):
                 content = bytearray(whole)
                 content[chance.randrange(len(whole))] = chance.randrange(256)
                 self.assert_no_crash(self.file_of(name, content))
+
+
+class Shares(TauCase):
+    """A merged file's bytes are divided among the processes, with the result of one."""
+
+    def blocks(self):
+        return re.split(b"(?=<profile_xml>)", (MERGED / "tauprofile.xml").read_bytes())[1:]
+
+    def large_file(self):
+        header, first, *_ = self.blocks()
+        threads = [first.replace(b'"1.0.0.', b'"%d.0.0.' % rank)
+                   .replace(b'node="1"', b'node="%d"' % rank) for rank in range(1500)]
+        return self.file_of("run.xml", b"".join([header, *threads]))
+
+    def test_a_process_reads_only_its_share(self):
+        if subprocess.run(["strace", "-o", self.tmp / "calls", "true"]).returncode != 0:
+            self.skipTest("this machine does not allow strace")
+        path = self.large_file()
+        line = command_line(["summarize", path, "-o", "run.h5", "--strict"], processes=3)
+        at = line.index(str(RANKFOLD))
+        line[at:at] = ["strace", "-ff", "-o", "reads", "-e", "trace=read", "-P", path]
+        subprocess.run(line, cwd=self.tmp, env=ENVIRONMENT, check=True, capture_output=True)
+        read = [sum(map(int, re.findall(r"= (\d+)$", log.read_text(), re.MULTILINE)))
+                for log in self.tmp.glob("reads.*")]
+        self.assertGreaterEqual(sum(read), path.stat().st_size)
+        self.assertLess(max(read), path.stat().st_size / 2)
+        self.assertEqual(Summary(self.tmp / "run.h5").attrs["ranks"], 1500)
+
+    def test_any_order_or_loss_of_blocks_gives_the_result_of_one_process(self):
+        header, *threads = self.blocks()[:10]
+        declaration, values = threads[0].split(b"<profile ")
+        layouts = {
+            "common metadata far from its thread": [header, threads[8], *threads[:8]],
+            "values far from their thread": [header, declaration + b"</profile_xml>", *threads[1:],
+                                             b"<profile_xml><profile " + values],
+            "late definitions": [header, *threads[:4], header.replace(b"MPI_", b"PMPI_"),
+                                 *threads[4:]],
+            "a metric that is defined anew": [
+                header, header.replace(b">TIME<", b">PAPI_TOT_CYC<"),
+                *(re.sub(b"<definitions.*</definitions>", b"", block, flags=re.DOTALL)
+                  for block in threads)],
+            "no last block": [header, *threads[:7]],
+            "a malformed block": [header, *threads[:6], threads[6][:-99], *threads[7:]],
+            "no thread's values": [header, declaration + b"</profile_xml>", *threads[1:]],
+            "fewer threads than processes": [header, *threads[7:]],
+        }
+        for name, blocks in layouts.items():
+            with self.subTest(name):
+                path = self.file_of("run.xml", b"".join(blocks))
+                alone, divided = self.summarize(path), self.summarize(path, processes=3)
+                self.assert_identical(alone, divided)
+                self.assertEqual(alone.stderr, divided.stderr)
+
+    def test_damage_in_a_ppk_is_reported_by_whichever_process_meets_it(self):
+        self.rankfold("convert", self.large_file(), "--to", "ppk", "-o", "whole.ppk")
+        packed = (self.tmp / "whole.ppk").read_bytes()
+        whole = gzip.decompress(packed)
+        for content in (gzip.compress(whole[:-50]), gzip.compress(whole[:len(whole) // 2]),
+                        packed[:-8] + bytes(4) + packed[-4:]):
+            path = self.file_of("run.ppk", content)
+            alone = self.summarize(path)
+            self.assertEqual(alone.damage(), {"run.ppk": "cut"})
+            self.assert_identical(alone, self.summarize(path, processes=3))
 
 
 class Writing(TauCase):

@@ -10,7 +10,7 @@ CUTS = int(os.environ.get("RANKFOLD_CUTS", 4))
 
 # A cut between the lines or records of these may leave what could be a whole file.
 WITHOUT_AN_END = {"perf-script", "perf-annotate", "opannotate", "folded", "iprof", "likwid",
-                  "perf-stat", "time", "llvm-stats", "labels", "utf-16", "job", "job-options",
+                  "perf-stat", "time", "llvm-stats", "labels", "encodings", "job", "job-options",
                   "summary-values", "summary-samples"}
 
 

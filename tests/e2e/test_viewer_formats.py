@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from sample_answers import SampleCase, read_folded
+from hatchet_files import read_json
 from support import DEMO, FIXTURES, expected_timings
 
 PPROF_SCHEMA = Path("/usr/share/gocode/src/github.com/google/pprof/proto/profile.proto")
@@ -67,15 +68,6 @@ def speedscope_seconds(document, profile):
     return sums
 
 
-def hatchet_nodes(roots):
-    pending = [((), root) for root in roots]
-    while pending:
-        above, node = pending.pop()
-        path = (*above, node["frame"]["name"])
-        pending += [(path, child) for child in node["children"]]
-        yield path, node["metrics"]
-
-
 def callgrind_seconds(path, inclusive):
     done = subprocess.run(["callgrind_annotate", "--auto=no", "--threshold=100", "--show-percs=no",
                            "--show=time", f"--inclusive={inclusive}", path],
@@ -127,12 +119,10 @@ class Writers(SampleCase):
                           1e-7)
 
     def check_hatchet(self, source, wanted):
-        nodes = list(hatchet_nodes(json.loads(self.convert(source, to="hatchet").read_text())))
-        self.assert_close(sum((Counter({path: metrics["time"]}) for path, metrics in nodes),
-                              Counter()),
-                          wanted)
-        self.assertEqual(len({tuple(metrics) for _, metrics in nodes}), 1)
-        self.assertIn("time (inc)", nodes[0][1])
+        got = Counter()
+        for (_, _, path), row in read_json(self.convert(source, to="hatchet")).items():
+            got += Counter({path: row["time"]})
+        self.assert_close(got, wanted)
 
     def test_calls_cost_what_lies_below_them_even_if_they_were_not_counted(self):
         (self.tmp / "perf.txt").write_text("".join(
@@ -177,6 +167,6 @@ class Writers(SampleCase):
         self.assertEqual(profile["sample"], [{"location_id": [2, 1], "value": [130]}])
 
     def test_any_number_of_processes_writes_the_same_bytes(self):
-        for name in ["pprof", "speedscope"]:
+        for name in ["pprof", "speedscope", "hatchet"]:
             alone = self.convert(DEMO, to=name).read_bytes()
             self.assertEqual(self.convert(DEMO, to=name, processes=3).read_bytes(), alone)

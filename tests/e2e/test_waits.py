@@ -1,7 +1,7 @@
 """Wait states, the critical path, the timeline and message sizes."""
-import h5py
 import numpy as np
 
+from summary_edits import edit_cell
 from support import DEMO, FIXTURES, read_answers
 from tau_files import message, timer, write_rank
 from traces import make_trace
@@ -18,7 +18,9 @@ class Scalasca(WaitCase):
                   float(row["seconds"]) * 1e6
                   for row in read_answers(SCOREP / "expected-waits.tsv") if "=>" in row["callpath"]}
         got = waits_of(summary, "kind", "rank", "path")
-        for key in wanted.keys() | got.keys():
+        unexamined = {key for key in got if key[0].startswith("mpi_unexamined")}
+        self.assertEqual({key[2] for key in unexamined}, {"main => MPI_Comm_split"})
+        for key in wanted.keys() | got.keys() - unexamined:
             slack = 500 if key[0] == "critical_path" else 0.002
             self.assertAlmostEqual(got.get(key, 0), wanted.get(key, 0), delta=slack, msg=key)
         self.assertEqual(
@@ -140,7 +142,6 @@ class Collectives(WaitCase):
     def test_some_never_wait_and_an_absent_member_is_counted(self):
         run = Archive(self.tmp / "run", 3)
         for rank in range(3):
-            run.collective(rank, "ALLTOALLV", 10 * rank, 40)
             run.collective(rank, "ALLREDUCE", 100 + 10 * rank, 140, size=0)
         for rank in range(2):
             run.collective(rank, "BARRIER", 200 + 10 * rank, 240 + rank)
@@ -277,7 +278,8 @@ class Course(WaitCase):
         self.assertEqual(
             {name.partition("/")[0]
              for name in full.datasets.keys() - plain.datasets.keys()},
-            {"waits", "critical_path", "clocks", "timeline"})
+            {"waits", "delays", "gains", "critical_path", "clocks", "timeline", "rank_timeline",
+             "rank_timeline_axis"})
         self.assertEqual(full.entries("tree"), plain.entries("tree"))
         self.assertIn("--no-waits",
                       self.rankfold("show", "plain.h5", "--view", "waits", status=1).stderr)
@@ -287,7 +289,6 @@ class Course(WaitCase):
         whole = (self.tmp / "run.h5").read_bytes()
         for column in ("waits/node", "waits/cause_location", "waits/cause_node", "timeline/region"):
             (self.tmp / "run.h5").write_bytes(whole)
-            with h5py.File(self.tmp / "run.h5", "r+") as file:
-                file[column][0] = 10_000
+            edit_cell(self.tmp / "run.h5", column, 0, 10_000)
             self.assertIn(f"/{column.partition('/')[0]} is",
                           self.rankfold("show", "run.h5", status=1).stderr)

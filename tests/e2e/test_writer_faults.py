@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 
-from support import DEMO, ENVIRONMENT, FIXTURES, RANKFOLD, Case, command_line
+from support import DEMO, ENVIRONMENT, FIXTURES, RANKFOLD, WITHOUT_LEAK_CHECK, Case, command_line
 from tau_files import contents
 
 RUN = FIXTURES / "trace-odd-names-2r"
@@ -19,12 +19,11 @@ OTHER_WRITERS = [
 ]
 # The other processes write nothing for these; for slog2, only on a run as large as the one in
 # test_remove_inputs.py.
-WRITTEN_BY_THE_FIRST = {"summary", "folded", "pprof", "speedscope", "callgrind", "hatchet", "slog2",
-                        "summarize", "report"}
+WRITTEN_BY_THE_FIRST = {"summary", "folded", "pprof", "speedscope", "callgrind", "slog2",
+                        "tau-select", "scorep-filter", "summarize", "report"}
 # Open MPI's shared memory is in files, which a limit on their size would hit first.
 WITHOUT_SHARED_MEMORY = ENVIRONMENT | {
     "OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo", "PMIX_MCA_gds": "hash"}
-WITHOUT_LEAK_CHECK = ENVIRONMENT | {"ASAN_OPTIONS": "detect_leaks=0"}  # it cannot be traced
 RENAMES = "?rename,?renameat,?renameat2"
 
 
@@ -70,9 +69,13 @@ class WriterFaults(Case):
                 self.rankfold(*words)
                 before = contents(self.out)
                 largest = max(map(len, before.values()))
+                # libotf2 cannot close an archive after a failed write, so that one stays open.
+                env = WITHOUT_LEAK_CHECK if "otf2" in words else None
                 for limit in (1, largest // 2, largest - 40):
-                    done = self.rankfold(*words, status=1, preexec_fn=lambda: resource.setrlimit(
-                        resource.RLIMIT_FSIZE, (limit, limit)))
+                    done = self.rankfold(
+                        *words, status=1, env=env,
+                        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+                    )
                     self.assert_one_error(done, "(cannot write|too large)")
                     self.assertTrue(contents(self.out) == before, f"limit {limit}")
 

@@ -102,9 +102,10 @@ class WaitCase(Case):
         return make_trace(self.tmp / "run", {(rank, 0): steps for rank, steps in enumerate(ranks)})
 
     def waits(self, *words, **options):
-        """(kind, rank, cause) -> microseconds, without the critical path."""
+        """(kind, rank, cause) -> microseconds, of waiting and completion."""
         waits = waits_of(self.summarize(*words, **options), "kind", "rank", "cause")
-        return {key: value for key, value in waits.items() if key[0] != "critical_path"}
+        return {key: value for key, value in waits.items()
+                if not key[0].startswith(("critical_path", "mpi_unexamined", "mpi_wait_guessed"))}
 
     def clocks(self, *words):
         return self.show(*words, "--view", "clocks")[0]

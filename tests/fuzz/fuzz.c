@@ -2,15 +2,15 @@
  * The one libFuzzer target: it saves the fuzzer's bytes as FILE, then runs a command of rankfold.
  * Usage: rankfold-fuzz [LIBFUZZER ARGUMENT]... -ignore_remaining_args=1 FILE COMMAND [WORD]...
  */
-#include "base/file.h"
 #include "cli/commands.h"
+#include "io/file.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { MOST_SECONDS_PER_INPUT = 10 };
+enum { MAX_SECONDS_PER_INPUT = 10 };
 
 /* NOLINTBEGIN(readability-identifier-naming, readability-non-const-parameter): libFuzzer's */
 int LLVMFuzzerInitialize(int *argc, char ***argv);
@@ -82,7 +82,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     rf_log log = {ignore};
     rf_call call = {{target.comm, &log}, &target.arguments, target.out, rf_commands};
 
-    setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {MOST_SECONDS_PER_INPUT}}, NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {MAX_SECONDS_PER_INPUT}}, NULL);
     unlink(target.file);
     require(rf_file_save(target.file, data, size, &error), error.message);
     if (!target.command->run(&call, &error)) {

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <zlib.h>
 
-enum { GZIP_WINDOW_BITS = MAX_WBITS + 16, MEMORY_LEVEL = 8, MOST_INFLATED_BYTES = 65536 };
+enum { GZIP_WINDOW_BITS = MAX_WBITS + 16, MEMORY_LEVEL = 8, MAX_INFLATED_BYTES = 65536 };
 enum { TAR_BLOCK = 512, TAR_SUM_AT = 148, TAR_SUM_BYTES = 8, TAR_MAGIC_AT = 257 };
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
@@ -90,7 +90,7 @@ static void seal_store_index(uint8_t *data, size_t size)
 
     if (rf_span_next_line(&rest, &line) && line.length == RF_SHA256_DIGITS &&
         rf_span_starts_with(rest, "[")) {
-        memcpy(data, rf_sha256(rest).text, RF_SHA256_DIGITS);
+        memcpy(data, rf_digest_sha256(rest).text, RF_SHA256_DIGITS);
     }
 }
 
@@ -105,7 +105,7 @@ static size_t mutate_and_seal(uint8_t *data, size_t size, size_t most, unsigned 
 /* The new size, or 0 if `data` is no whole gzip file or the result does not fit. */
 static size_t mutate_within_gzip(uint8_t *data, size_t size, size_t most, unsigned seed)
 {
-    static uint8_t plain[MOST_INFLATED_BYTES];
+    static uint8_t plain[MAX_INFLATED_BYTES];
     z_stream in = {data, (uInt)size, .next_out = plain, .avail_out = sizeof plain};
     z_stream out = {plain, .next_out = data, .avail_out = (uInt)most};
 

@@ -44,6 +44,14 @@ class OnSlurm(JobCase):
         self.wait_until(lambda: set(self.facts(job, "JobState")) <= ENDED)
         self.assertEqual(set(self.facts(job, "JobState")), {state}, self.logs())
 
+    def test_an_interactive_shell_is_one_process_and_can_launch_more(self):
+        lines = (f'rankfold summarize "{DEMO}" -qo a.h5 && rankfold summarize "{DEMO}" -qo b.h5 && '
+                 f'srun --overlap --mpi=pmix -n 2 rankfold summarize "{DEMO}" -qo c.h5; exit')
+        (self.tmp / "shell").write_text(f'[ "$SLURM_PROCID" != 0 ] || {{ {lines}; }}')
+        self.slurm("script", "-qec", "srun -N 1 -n 2 --mpi=pmix --pty sh shell", "/dev/null")
+        for name in "bc":
+            self.assert_identical(Summary(self.tmp / "a.h5"), Summary(self.tmp / f"{name}.h5"))
+
     def assert_batch_is_whole(self):
         self.assert_as_if_alone(*MIXED)
         self.assertEqual(list(Summary(self.out / "job-index.h5")["runs/name"]), sorted(MIXED))
@@ -116,6 +124,26 @@ class OnSlurm(JobCase):
         self.finish(self.submit())
         self.assertEqual(len(list(self.tmp.glob("rankfold-job-*_?.out"))), len(MIXED) + 1)
         self.assertEqual(set(self.states().values()), {"skipped"})
+        self.assert_batch_is_whole()
+
+    def test_jobs_from_inside_a_job_that_asked_for_memory_otherwise(self):
+        self.write_job(**MIXED)
+        script = f'''rankfold submit job.yml --tasks 3 >ids
+            rankfold submit job.yml -o other --print | sbatch --parsable >>ids
+            sbatch --parsable "{SCRIPTS}/large-run.sbatch" runs/trace trace.h5 >>ids'''
+        self.finish(self.sbatch("--mem=500M", "--wrap", script))
+        jobs = (self.tmp / "ids").read_text().split()
+        self.assertEqual(len(jobs), 3, self.logs())
+        for job in jobs:
+            self.finish(job)
+        self.assert_batch_is_whole()
+
+    def test_submit_with_memory_for_each_node(self):
+        self.write_job(**MIXED)
+        for words in ["--mem", "2G"], ["--sbatch=--mem=2G"]:
+            job = self.submit(*words)
+            self.finish(job)
+            self.assertEqual(self.facts(job, "MinMemoryNode"), ["2G"])
         self.assert_batch_is_whole()
 
     def test_after_ok_never_starts_behind_a_failure(self):

@@ -1,6 +1,6 @@
 #include "suites.h"
 
-#include "base/path.h"
+#include "io/path.h"
 #include "rankfold/rankfold.h"
 
 #include <stdio.h>

@@ -37,7 +37,7 @@ START_TEST(zlib_reads_any_mix_of_planes)
         rf_buffer stream = {0};
         uLongf bytes = sizeof inflated;
 
-        rf_deflate_planes(deflater, (rf_span){data, PLANES * length}, PLANES, true, &stream);
+        rf_planes_deflate(deflater, (rf_span){data, PLANES * length}, PLANES, true, &stream);
         ck_assert_int_eq(uncompress(inflated, &bytes, (Bytef *)stream.data, stream.length), Z_OK);
         ck_assert(bytes == PLANES * length && memcmp(inflated, data, bytes) == 0);
         ck_assert_uint_le(stream.length, most + length / 2);

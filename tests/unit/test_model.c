@@ -1,8 +1,8 @@
 #include "suites.h"
 
+#include "analysis/unify/unify_profile.h"
 #include "base/memory.h"
 #include "model/unfold.h"
-#include "parallel/unify_profile.h"
 
 #include <math.h>
 
@@ -31,7 +31,7 @@ static rf_location *add_location(rf_profile *profile, int32_t rank, const char *
 static bool unify(rf_profile *profile, rf_error *error)
 {
     rf_comm *comm = rf_comm_create_single();
-    bool ok = rf_profile_unify(comm, profile, error);
+    bool ok = rf_unify_profile(comm, profile, error);
 
     rf_comm_destroy(comm);
     return ok;
@@ -149,7 +149,7 @@ START_TEST(unfolding_an_exponential_ladder_stops_and_conserves_time)
         edges[i] = (rf_edge){i / 2, i / 2 + 1, i, i / 2 + 1 == RUNGS ? working : passing};
     }
     rf_unfold(edges, RF_COUNT_OF(edges), RUNGS + 1, &tree, &values);
-    ck_assert_uint_le(tree.count, (size_t)(4 / RF_UNFOLD_LEAST_SHARE));
+    ck_assert_uint_le(tree.count, RF_UNFOLD_MAX_POOLED_NODES + 2 * RUNGS);
     ck_assert_double_eq_tol(sum_of_exclusive(&values), 2, 1e-9);
     rf_tree_release(&tree);
     rf_values_release(&values);

@@ -1,6 +1,6 @@
 #include "suites.h"
 
-#include "analysis/waits/ledger.h"
+#include "analysis/waits/time_log.h"
 #include "base/map.h"
 #include "base/memory.h"
 
@@ -27,9 +27,9 @@ START_TEST(a_paged_array_behaves_like_a_plain_one)
 }
 END_TEST
 
-START_TEST(ledger_lines_of_every_form_read_back)
+START_TEST(time_log_lines_of_every_form_read_back)
 {
-    static const rf_ledger_line lines[] = {
+    static const rf_time_log_line lines[] = {
         {0, 1},
         {8191, 262143},
         {8192, 1},
@@ -38,24 +38,25 @@ START_TEST(ledger_lines_of_every_form_read_back)
         {5, UINT32_MAX + UINT64_C(1)},
         {(1 << 30) - 1, UINT64_MAX},
     };
-    rf_paged ledger = rf_paged_create(sizeof(uint32_t), 1, 1000, 0);
+    rf_paged time_log = rf_paged_create(sizeof(uint32_t), 1, 1000, 0);
     uint64_t at = 0;
 
     for (size_t i = 0; i < RF_COUNT_OF(lines); i++) {
         uint32_t words[RF_LONGEST_LINE];
 
-        rf_paged_append_all(&ledger, words, rf_ledger_encode(words, lines[i]));
-        ck_assert_uint_eq(rf_ledger_encode(words, (rf_ledger_line){lines[i].node, 0}), 0);
-        ck_assert_uint_eq(rf_ledger_encode(words, (rf_ledger_line){RF_NONE, lines[i].ticks}), 0);
+        rf_paged_append_all(&time_log, words, rf_time_log_encode(words, lines[i]));
+        ck_assert_uint_eq(rf_time_log_encode(words, (rf_time_log_line){lines[i].node, 0}), 0);
+        ck_assert_uint_eq(rf_time_log_encode(words, (rf_time_log_line){RF_NONE, lines[i].ticks}),
+                          0);
     }
     for (size_t i = 0; i < RF_COUNT_OF(lines); i++) {
-        rf_ledger_line line = rf_ledger_next(&ledger, &at);
+        rf_time_log_line line = rf_time_log_next(&time_log, &at);
 
         ck_assert_uint_eq(line.node, lines[i].node);
         ck_assert_uint_eq(line.ticks, lines[i].ticks);
     }
     ck_assert_uint_eq(at, 14);
-    rf_paged_release(&ledger);
+    rf_paged_release(&time_log);
 }
 END_TEST
 
@@ -82,6 +83,6 @@ END_TEST
 Suite *paged_suite(void)
 {
     return suite_of("paged", (const TTest *[]){a_paged_array_behaves_like_a_plain_one,
-                                               ledger_lines_of_every_form_read_back,
+                                               time_log_lines_of_every_form_read_back,
                                                taking_a_key_leaves_the_others_in_a_map, NULL});
 }

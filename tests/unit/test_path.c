@@ -1,7 +1,7 @@
 #include "suites.h"
 
-#include "base/path.h"
 #include "base/text.h"
+#include "io/path.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -39,7 +39,7 @@ END_TEST
 
 START_TEST(directories_of_any_name_are_made_and_matched)
 {
-    char *top = rf_path_join(rf_temporary_directory(), "rankfold-test-XXXXXX");
+    char *top = rf_path_join(rf_path_temporary_directory(), "rankfold-test-XXXXXX");
     char *deep = rf_path_join(mkdtemp(top), "a*/{b,c}/[d]\\");
     char *pattern = rf_path_escape_wildcards(deep);
     rf_error error;

@@ -9,9 +9,9 @@ START_TEST(from_disk_each_file_is_announced_once_before_it_is_read)
     rf_read_ahead ahead = {0};
     size_t announced = 1000;
 
-    for (rf_share unread = {1000, 1150}; unread.first < unread.end; unread.first++) {
+    for (rf_partition unread = {1000, 1150}; unread.first < unread.end; unread.first++) {
         ahead.disk_blocks = -1;
-        rf_share due = rf_read_ahead_due(&ahead, unread);
+        rf_partition due = rf_read_ahead_due(&ahead, unread);
 
         if (due.end > due.first) {
             ck_assert_uint_eq(due.first, announced);
@@ -27,7 +27,7 @@ END_TEST
 START_TEST(from_the_cache_nothing_is_announced)
 {
     rf_read_ahead ahead = {.disk_blocks = LONG_MAX};
-    rf_share due = rf_read_ahead_due(&ahead, (rf_share){0, 100});
+    rf_partition due = rf_read_ahead_due(&ahead, (rf_partition){0, 100});
 
     ck_assert_uint_eq(due.first, due.end);
 }

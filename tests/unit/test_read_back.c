@@ -2,10 +2,11 @@
 #include "suites.h"
 
 #include "base/hash.h"
-#include "base/path.h"
-#include "formats/tau_merge/write.h"
-#include "formats/tau_trace/tau_trace.h"
-#include "pipeline/convert/read_back.h"
+#include "formats/tau/merge/write.h"
+#include "formats/tau/trace/tau_trace.h"
+#include "input/load.h"
+#include "io/path.h"
+#include "pipeline/read_back.h"
 
 #include <stdlib.h>
 
@@ -20,7 +21,7 @@ static const rf_tau_record records[RECORD_COUNT] = {
 };
 
 /* Returns a new directory with one rank's trace, cut to `count` records. */
-static char *write_run(size_t count)
+static char *write_run(const rf_tau_record *content, size_t count)
 {
     static const char names[] = "1 dynamic_trace_events\n1 TAU_USER 0 \"main\" EntryExit\n";
     char *directory = rf_text_copy("/tmp/rankfold-test-XXXXXX");
@@ -30,7 +31,7 @@ static char *write_run(size_t count)
     char *trace = rf_path_join(directory, "tautrace.0.0.0.trc");
     char *edf = rf_path_join(directory, "events.0.edf");
 
-    ck_assert(rf_file_save(trace, records, count * sizeof *records, &error));
+    ck_assert(rf_file_save(trace, content, count * sizeof *records, &error));
     ck_assert(rf_file_save(edf, names, strlen(names), &error));
     free(trace);
     free(edf);
@@ -47,11 +48,11 @@ static void remove_run(char *directory)
 
 static bool merge_reads_back(size_t stored, size_t planned, uint64_t checksum)
 {
-    char *directory = write_run(stored);
+    char *directory = write_run(records, stored);
     char *path = rf_path_join(directory, "tautrace.0.0.0.trc");
     rf_merge_plan plan = {.own_records = RECORD_COUNT, .record_count = planned};
     rf_error error;
-    bool ok = rf_merge_check_records(&plan, path, checksum, &error);
+    bool ok = rf_tau_merge_check_records(&plan, path, checksum, &error);
 
     free(path);
     remove_run(directory);
@@ -69,28 +70,50 @@ START_TEST(a_merge_must_have_its_bytes_and_its_length)
 }
 END_TEST
 
-static bool conversion_reads_back(size_t stored, uint64_t calls)
+typedef enum { FAILS, KEEPS, REMOVES } verdict;
+
+/* The input is the whole trace, and the output is `stored` of the `written` records. */
+static verdict judge_conversion(const rf_tau_record *written, size_t stored, uint64_t calls)
 {
-    char *directory = write_run(stored);
+    char *input = write_run(records, RECORD_COUNT);
+    char *output = write_run(written, stored);
     rf_comm *comm = rf_comm_create_single();
-    rf_account account = {0};
+    rf_context context = {comm};
+    rf_event_counts event_counts = {0};
+    rf_discovery discovery;
+    rf_removal removal;
+    rf_trace trace;
     rf_error error;
 
-    account.kinds[RF_EVENT_ENTER].written = calls;
-    account.kinds[RF_EVENT_LEAVE].written = calls;
-    bool ok =
-        rf_read_back_trace(&(rf_context){comm}, &rf_format_tau_trace, directory, &account, &error);
+    event_counts.kinds[RF_EVENT_ENTER] = (rf_event_tally){.read = calls, .written = calls};
+    event_counts.kinds[RF_EVENT_LEAVE] = event_counts.kinds[RF_EVENT_ENTER];
+    ck_assert(
+        rf_discover(&context, (rf_input_request){(const char *[]){input}, 1}, &discovery, &error));
+    rf_remove_begin(comm, &discovery, output, &removal);
+    ck_assert(rf_load_trace(&context, &discovery, &trace, &error));
+    bool ok = rf_read_back_trace(&context, &removal, &trace, &rf_format_tau_trace, output,
+                                 &event_counts, &error);
+    bool is_allowed = rf_remove_is_allowed(comm, &removal, true);
 
+    rf_trace_release(&trace);
+    rf_remove_release(&removal);
+    rf_discovery_release(&discovery);
     rf_comm_destroy(comm);
-    remove_run(directory);
-    return ok;
+    remove_run(input);
+    remove_run(output);
+    return !ok ? FAILS : is_allowed ? REMOVES : KEEPS;
 }
 
 START_TEST(a_conversion_must_be_whole_and_have_its_events)
 {
-    ck_assert(conversion_reads_back(RECORD_COUNT, 1));
-    ck_assert(!conversion_reads_back(RECORD_COUNT, 2));
-    ck_assert(!conversion_reads_back(RECORD_COUNT - 1, 1));
+    rf_tau_record shifted[RECORD_COUNT];
+
+    memcpy(shifted, records, sizeof records);
+    shifted[2].time++;
+    ck_assert_int_eq(judge_conversion(records, RECORD_COUNT, 1), REMOVES);
+    ck_assert_int_eq(judge_conversion(shifted, RECORD_COUNT, 1), KEEPS);
+    ck_assert_int_eq(judge_conversion(records, RECORD_COUNT, 2), FAILS);
+    ck_assert_int_eq(judge_conversion(records, RECORD_COUNT - 1, 1), FAILS);
 }
 END_TEST
 

@@ -30,7 +30,7 @@ START_TEST(labels_keep_what_tells_functions_apart)
     for (size_t i = 0; i < RF_COUNT_OF(cases); i++) {
         rf_buffer label = {0};
 
-        rf_print_label(cases[i][0], &label);
+        rf_appearance_print_label(cases[i][0], &label);
         ck_assert_str_eq(rf_buffer_text(&label), cases[i][1]);
         rf_buffer_release(&label);
     }
@@ -39,10 +39,13 @@ END_TEST
 
 START_TEST(families_come_from_name_group_or_module)
 {
-    ck_assert_int_eq(rf_family_of(&(rf_region){"MPI_Wait()", "", ""}), RF_FAMILY_MPI);
-    ck_assert_int_eq(rf_family_of(&(rf_region){"poll", "/lib/libmpi.so", ""}), RF_FAMILY_MPI);
-    ck_assert_int_eq(rf_family_of(&(rf_region){"read", "", "USER | TAU_IO"}), RF_FAMILY_SYSTEM);
-    ck_assert_int_eq(rf_family_of(&(rf_region){"solve", "app", "COMPILER"}), RF_FAMILY_CODE);
+    ck_assert_int_eq(rf_appearance_family_of(&(rf_region){"MPI_Wait()", "", ""}), RF_FAMILY_MPI);
+    ck_assert_int_eq(rf_appearance_family_of(&(rf_region){"poll", "/lib/libmpi.so", ""}),
+                     RF_FAMILY_MPI);
+    ck_assert_int_eq(rf_appearance_family_of(&(rf_region){"read", "", "USER | TAU_IO"}),
+                     RF_FAMILY_SYSTEM);
+    ck_assert_int_eq(rf_appearance_family_of(&(rf_region){"solve", "app", "COMPILER"}),
+                     RF_FAMILY_CODE);
 }
 END_TEST
 
@@ -50,23 +53,23 @@ START_TEST(markup_has_no_live_character)
 {
     rf_buffer out = {0};
 
-    rf_print_markup_text("<a b=\"c\" d='e'>&\xFF\xEF\xBF\xBF", &out);
+    rf_markup_print_text("<a b=\"c\" d='e'>&\xFF \xEF\xBF\xBF", &out);
     ck_assert_str_eq(rf_buffer_text(&out),
-                     "&#60;a b=&#34;c&#34; d=&#39;e&#39;&#62;&#38;\xC3\xBF\xEF\xBF\xBD");
+                     "&#60;a b=&#34;c&#34; d=&#39;e&#39;&#62;&#38;\xC3\xBF \xEF\xBF\xBD");
     rf_buffer_release(&out);
 }
 END_TEST
 
 static void check_folding(const rf_tree *tree, const rf_regions *regions, const double *weights,
-                          size_t heaviest, size_t most_slots)
+                          size_t heaviest, size_t max_slots)
 {
     rf_page page = rf_page_create("");
-    rf_page_names names = rf_page_names_create(regions);
-    rf_folded_tree folded = rf_page_add_folded_tree(&page, &names, tree, weights, most_slots);
+    rf_page_names names = rf_names_create(regions);
+    rf_folded_tree folded = rf_fold_add_tree(&page, &names, tree, weights, max_slots);
 
-    ck_assert_uint_le(folded.slot_count, most_slots);
-    ck_assert(most_slots < 100 || folded.slots[heaviest] < folded.first_fold);
-    ck_assert(most_slots < tree->count || folded.first_fold == tree->count);
+    ck_assert_uint_le(folded.slot_count, max_slots);
+    ck_assert(max_slots < 100 || folded.slots[heaviest] < folded.first_fold);
+    ck_assert(max_slots < tree->count || folded.first_fold == tree->count);
     for (size_t node = 0; node < tree->count; node++) {
         uint32_t parent = tree->nodes[node].parent;
 
@@ -76,7 +79,7 @@ static void check_folding(const rf_tree *tree, const rf_regions *regions, const 
         }
     }
     free(folded.slots);
-    rf_page_names_release(&names);
+    rf_names_release(&names);
     rf_page_release(&page);
 }
 

@@ -1,11 +1,11 @@
 #include "suites.h"
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/protobuf.h"
-#include "formats/common/sampling/call_graph.h"
-#include "formats/common/sampling/fields.h"
-#include "formats/perf/script.h"
+#include "formats/samples/common/call_graph.h"
+#include "formats/samples/common/fields.h"
+#include "formats/samples/perf/script.h"
+#include "io/file.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -26,7 +26,7 @@ START_TEST(bare_symbols_are_those_of_perf_script)
     };
 
     for (size_t i = 0; i < RF_COUNT_OF(names); i++) {
-        ck_assert_msg(rf_span_is(rf_bare_symbol(rf_span_of(names[i][0])), names[i][1]), "%s",
+        ck_assert_msg(rf_span_is(rf_fields_bare_symbol(rf_span_of(names[i][0])), names[i][1]), "%s",
                       names[i][0]);
     }
 }
@@ -147,8 +147,9 @@ static char *read_in_pieces(const char *path, size_t count)
         rf_lines lines;
 
         ck_assert(rf_lines_open(&lines, path, &error));
-        rf_lines_choose_piece(&lines, file.bytes, piece, count);
-        rf_parse_perf_script(&lines, &tally);
+        rf_lines_choose_piece(&lines, file.bytes * piece / count,
+                              piece + 1 < count ? file.bytes * (piece + 1) / count : UINT64_MAX);
+        rf_perf_script_parse(&lines, &tally);
         rf_sample_tally_pack(&tally, &packed);
         rf_sample_tally_merge(&whole, rf_buffer_span(&packed));
         rf_lines_release(&lines);

@@ -1,8 +1,8 @@
 #include "suites.h"
 
 #include "base/memory.h"
-#include "pipeline/job/allocation.h"
-#include "pipeline/job/schedule.h"
+#include "batch/allocation.h"
+#include "batch/schedule.h"
 
 #include <math.h>
 
@@ -30,14 +30,14 @@ static double simulate(const rf_load *loads, const rf_slot *slots, size_t count,
 
 START_TEST(any_batch_is_covered_once_and_ends_near_the_ideal_time)
 {
-    enum { MOST_LOADS = 60 };
+    enum { MAX_LOADS = 60 };
     uint64_t seed = 1;
 
     for (int trial = 0; trial < 500; trial++) {
-        size_t count = 1 + (size_t)(MOST_LOADS * pow(random_uniform(&seed), 2));
+        size_t count = 1 + (size_t)(MAX_LOADS * pow(random_uniform(&seed), 2));
         size_t processes = 1 + (size_t)(40 * random_uniform(&seed));
-        rf_load loads[MOST_LOADS];
-        bool is_placed[MOST_LOADS] = {0};
+        rf_load loads[MAX_LOADS];
+        bool is_placed[MAX_LOADS] = {0};
         double total = 0;
 
         for (size_t i = 0; i < count; i++) {
@@ -101,7 +101,7 @@ START_TEST(time_limits_mean_what_they_do_to_sbatch)
     for (size_t i = 0; i < RF_COUNT_OF(cases); i++) {
         size_t seconds;
 
-        ck_assert_uint_eq(rf_parse_time_limit(cases[i].text, &seconds) ? seconds : 0,
+        ck_assert_uint_eq(rf_allocation_parse_time_limit(cases[i].text, &seconds) ? seconds : 0,
                           cases[i].seconds);
     }
 }

@@ -7,9 +7,9 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-enum { MOST_KEYS = 700 };
+enum { MAX_KEYS = 700 };
 
-/* Whether `a` belongs before `b` in a falling order. */
+/* Whether `a` belongs before `b` in a descending order. */
 static bool precedes(const double *keys, uint32_t a, uint32_t b)
 {
     if (isnan(keys[a]) != isnan(keys[b])) {
@@ -29,14 +29,14 @@ static void fill_randomly(double *keys, size_t count, uint64_t *seed)
     }
 }
 
-START_TEST(falling_order_is_stable_and_ends_with_nan)
+START_TEST(descending_order_is_stable_and_ends_with_nan)
 {
-    double keys[MOST_KEYS] = {0};
+    double keys[MAX_KEYS] = {0};
     uint64_t seed = 1;
 
-    for (size_t count = 0; count < MOST_KEYS; count += 23) {
+    for (size_t count = 0; count < MAX_KEYS; count += 23) {
         fill_randomly(keys, count, &seed);
-        uint32_t *order = rf_sort_order_falling(keys, count);
+        uint32_t *order = rf_sort_order_descending(keys, count);
 
         for (size_t i = 1; i < count; i++) {
             ck_assert(precedes(keys, order[i - 1], order[i]));
@@ -46,14 +46,14 @@ START_TEST(falling_order_is_stable_and_ends_with_nan)
 }
 END_TEST
 
-START_TEST(the_highest_are_the_start_of_the_falling_order)
+START_TEST(the_highest_are_the_start_of_the_descending_order)
 {
-    double keys[MOST_KEYS] = {0};
+    double keys[MAX_KEYS] = {0};
     uint64_t seed = 3;
 
-    for (size_t count = 0; count < MOST_KEYS; count += 23) {
+    for (size_t count = 0; count < MAX_KEYS; count += 23) {
         fill_randomly(keys, count, &seed);
-        uint32_t *order = rf_sort_order_falling(keys, count);
+        uint32_t *order = rf_sort_order_descending(keys, count);
 
         for (size_t most = 0; most < 100; most += 11) {
             uint32_t *highest = rf_sort_order_highest(keys, count, most);
@@ -87,11 +87,11 @@ static uint64_t tens_of(const void *item)
 
 START_TEST(items_with_equal_keys_are_sorted_too)
 {
-    int items[MOST_KEYS];
-    int expected[MOST_KEYS];
+    int items[MAX_KEYS];
+    int expected[MAX_KEYS];
     uint64_t seed = 2;
 
-    for (size_t count = 1; count < MOST_KEYS; count += 23) {
+    for (size_t count = 1; count < MAX_KEYS; count += 23) {
         for (size_t i = 0; i < count; i++) {
             items[i] = (int)(3000 * random_uniform(&seed));
             expected[i] = items[i];
@@ -105,8 +105,8 @@ END_TEST
 
 Suite *sort_suite(void)
 {
-    return suite_of("sort", (const TTest *[]){falling_order_is_stable_and_ends_with_nan,
-                                              the_highest_are_the_start_of_the_falling_order,
+    return suite_of("sort", (const TTest *[]){descending_order_is_stable_and_ends_with_nan,
+                                              the_highest_are_the_start_of_the_descending_order,
                                               one_item_out_of_place_is_noticed,
                                               items_with_equal_keys_are_sorted_too, NULL});
 }

@@ -1,6 +1,6 @@
 #include "suites.h"
 
-#include "analysis/split.h"
+#include "analysis/cluster/split.h"
 #include "base/memory.h"
 #include "base/sort.h"
 
@@ -22,7 +22,7 @@ static rf_split split_of(size_t count, size_t odd, double factor, double noise, 
         values[i] = (i < odd ? factor : 1) * exp(noise * random_normal(seed));
     }
     rf_sort(values, count, sizeof *values, compare);
-    rf_split split = rf_find_split(values, count, 0.01);
+    rf_split split = rf_split_find(values, count, 0.01, 0);
 
     free(values);
     return split;
@@ -67,8 +67,8 @@ END_TEST
 START_TEST(a_small_difference_does_not_count)
 {
     ck_assert_int_eq(count_splits(1000, 500, 1.02, 0.0001), 0);
-    ck_assert_int_eq(rf_find_split((double[]){1, 1, 1, 9}, 4, 100).kind, RF_SPLIT_FORCED);
-    ck_assert_int_eq(rf_find_split((double[]){1, 1, 1, 1}, 4, 0).kind, RF_SPLIT_IMPOSSIBLE);
+    ck_assert_int_eq(rf_split_find((double[]){1, 1, 1, 9}, 4, 100, 0).kind, RF_SPLIT_FORCED);
+    ck_assert_int_eq(rf_split_find((double[]){1, 1, 1, 1}, 4, 0, 0).kind, RF_SPLIT_IMPOSSIBLE);
 }
 END_TEST
 

@@ -9,7 +9,7 @@ static void assert_leaves(const char *text, const char *wanted)
 {
     char *copy = rf_text_copy(text);
 
-    copy[rf_drop_escapes(copy, strlen(copy))] = '\0';
+    copy[rf_terminal_drop_escapes(copy, strlen(copy))] = '\0';
     ck_assert_str_eq(copy, wanted);
     free(copy);
 }

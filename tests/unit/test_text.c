@@ -53,6 +53,39 @@ START_TEST(names_become_valid_utf8)
 }
 END_TEST
 
+START_TEST(a_stray_byte_spoils_no_other_word)
+{
+    static const char mixed[] = "gr\xF6\xDF"
+                                "e, some padding to fill a whole block, gr\xC3\xB6\xC3\x9F"
+                                "e\0!";
+    rf_strings strings = {0};
+
+    ck_assert_str_eq(rf_strings_keep(&strings, (rf_span){mixed, sizeof mixed - 1}),
+                     "größe, some padding to fill a whole block, größe\xEF\xBF\xBD!");
+    rf_strings_release(&strings);
+}
+END_TEST
+
+START_TEST(any_bytes_become_valid_and_none_is_dropped)
+{
+    uint64_t state = 1;
+
+    for (int round = 0; round < 2000; round++) {
+        char bytes[6];
+        rf_span text = {bytes, 1 + random_below(&state, sizeof bytes)};
+        rf_buffer out = {0};
+
+        for (size_t i = 0; i < text.length; i++) {
+            bytes[i] = (char)(0x78 + random_below(&state, i == 0 || round % 2 ? 0x88 : 0x48));
+        }
+        rf_utf8_append_repaired(&out, text);
+        ck_assert(rf_utf8_is_valid(rf_buffer_span(&out)));
+        ck_assert(out.length >= text.length || rf_span_find(rf_buffer_span(&out), "\xEF\xBF\xBD"));
+        rf_buffer_release(&out);
+    }
+}
+END_TEST
+
 START_TEST(control_characters_are_made_visible)
 {
     rf_buffer out = {0};
@@ -117,6 +150,8 @@ Suite *text_suite(void)
 {
     return suite_of("text", (const TTest *[]){lines_lose_either_ending, a_last_empty_field_counts,
                                               misspellings_find_their_word, names_become_valid_utf8,
+                                              a_stray_byte_spoils_no_other_word,
+                                              any_bytes_become_valid_and_none_is_dropped,
                                               control_characters_are_made_visible,
                                               kept_strings_never_move, ranges_are_sorted_and_joined,
                                               bad_ranges_are_wrong_usage, NULL});

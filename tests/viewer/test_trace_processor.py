@@ -75,7 +75,7 @@ class TraceProcessor(ConvertCase):
     def compare(self, tables, events):
         calls, messages = [], {}
         for number, rank, thread, name, start, duration, depth, size in tables["slices"]:
-            thread = int(thread.split()[-1])
+            thread = 0 if thread == "Master thread" else int(thread.split()[-1])
             if size is None:
                 calls.append((rank, thread, name, start, duration, depth))
             else:

@@ -1,5 +1,5 @@
 """Recipe for Spack 1.0 or later. Copy this folder into a repository's packages/, then in
-rankfold's source run `spack dev-build rankfold@0.1.0`."""
+rankfold's source run `spack dev-build rankfold@0.2.0`."""
 from typing import List
 
 from spack.package import depends_on, license, variant, version
@@ -13,9 +13,10 @@ class Rankfold(CMakePackage):
 
     license("BSD-3-Clause")
 
-    version("0.1.0")
+    version("0.2.0")
 
     variant("otf2", default=True, description="Read and write OTF2 traces")
+    variant("sqlite", default=True, description="Read Nsight Systems' SQLite exports")
     variant("libdeflate", default=True, description="Compress faster than zlib does")
 
     depends_on("c", type="build")
@@ -24,17 +25,21 @@ class Rankfold(CMakePackage):
     depends_on("mpi")
     depends_on("hdf5@1.10.3: +hl")
     depends_on("otf2@3:", when="+otf2")
+    depends_on("sqlite@3.31:", when="+sqlite")
     depends_on("libdeflate@1.9:", when="+libdeflate")  # the first with a pkg-config file
     depends_on("expat")
     depends_on("jansson")
     depends_on("libarchive")
+    depends_on("libunistring")
     depends_on("libyaml")
     depends_on("openssl")
     depends_on("xxhash@0.8:")
+    depends_on("yajl@2:")
     depends_on("zlib-api")
 
     def cmake_args(self) -> List[str]:  # not list[str]: Spack runs on Python 3.6
         return [
             self.define_from_variant("RANKFOLD_WITH_OTF2", "otf2"),
+            self.define_from_variant("RANKFOLD_WITH_SQLITE", "sqlite"),
             self.define_from_variant("RANKFOLD_WITH_LIBDEFLATE", "libdeflate"),
         ]

@@ -6,7 +6,7 @@
 #include "analysis/clocks/logical_clock.h"
 
 #include "base/memory.h"
-#include "parallel/exchange.h"
+#include "comm/alltoallv.h"
 
 /* The least time that a message takes is 1 us. */
 enum { LATENCIES_PER_SECOND = 1000000 };
@@ -31,11 +31,11 @@ typedef struct {
 } progress;
 
 typedef struct {
-    rf_journal *journal;
+    rf_comm_log *comm_log;
     const rf_trace *trace;
     uint64_t latency;
     progress *locations;
-    rf_mailbag bag;
+    rf_alltoallv alltoallv;
     bool has_mail;
     letter *questions; /* about entries that have not been reached */
     size_t question_count;
@@ -51,19 +51,19 @@ static void post(repairer *self, letter_kind kind, address from, address to, uin
 {
     letter mail = {time, to, from, kind};
 
-    rf_buffer_append(&self->bag.to[rf_journal_owner(self->journal, to.location)], &mail,
+    rf_buffer_append(&self->alltoallv.to[rf_comm_log_owner(self->comm_log, to.location)], &mail,
                      sizeof mail);
     self->has_mail = true;
 }
 
-static bool has_sender(const rf_entry *entry, uint32_t location)
+static bool has_sender(const rf_comm_entry *entry, uint32_t location)
 {
     return (entry->flags & RF_HAS_PARTNER) && (entry->flags & RF_IS_ANCHOR) &&
            (entry->kind == RF_ENTRY_RECEIVE || entry->kind == RF_ENTRY_COLLECTIVE) &&
-           entry->partner.location != location;
+           entry->pattern != RF_PATTERN_ALLTOALLV && entry->partner.location != location;
 }
 
-static address sender_of(const rf_entry *entry)
+static address sender_of(const rf_comm_entry *entry)
 {
     return (address){entry->partner.location, entry->partner.index};
 }
@@ -72,8 +72,8 @@ static address sender_of(const rf_entry *entry)
 static void settle(repairer *self, uint32_t location, uint64_t earliest)
 {
     progress *state = progress_of(self, location);
-    rf_entry *entry = rf_entry_to_change(self->journal, location, state->cursor);
-    uint64_t time = entry->time + rf_decayed_offset(state->last, entry->time);
+    rf_comm_entry *entry = rf_comm_log_entry_to_change(self->comm_log, location, state->cursor);
+    uint64_t time = entry->time + rf_retiming_decayed_offset(state->last, entry->time);
 
     time = RF_MAX(time, earliest);
     entry->offset = time - entry->time;
@@ -89,14 +89,14 @@ static void settle(repairer *self, uint32_t location, uint64_t earliest)
 static bool is_finished(const repairer *self, size_t location)
 {
     return progress_of(self, location)->cursor ==
-           rf_chapter_of(self->journal, location)->entry_count;
+           rf_comm_log_index_of(self->comm_log, location)->entry_count;
 }
 
 static void advance(repairer *self, uint32_t location)
 {
     while (!is_finished(self, location)) {
         address at = {location, progress_of(self, location)->cursor};
-        const rf_entry *entry = rf_entry_at(self->journal, location, at.index);
+        const rf_comm_entry *entry = rf_comm_log_entry(self->comm_log, location, at.index);
 
         if (has_sender(entry, location)) {
             post(self, ASKS_TIME, at, sender_of(entry), 0);
@@ -114,8 +114,8 @@ static void answer_questions(repairer *self)
         letter question = self->questions[i];
 
         if (question.to.index < progress_of(self, question.to.location)->cursor) {
-            const rf_entry *entry =
-                rf_entry_at(self->journal, question.to.location, question.to.index);
+            const rf_comm_entry *entry =
+                rf_comm_log_entry(self->comm_log, question.to.location, question.to.index);
 
             post(self, TELLS_TIME, question.to, question.from, entry->time + entry->offset);
         } else {
@@ -129,7 +129,7 @@ static void answer_questions(repairer *self)
 static void read_mail(repairer *self)
 {
     self->has_mail = false;
-    for (rf_span arrived = rf_mailbag_exchange(&self->bag); arrived.length > 0;) {
+    for (rf_span arrived = rf_alltoallv_exchange(&self->alltoallv); arrived.length > 0;) {
         letter mail;
 
         rf_unpack(&arrived, &mail, sizeof mail);
@@ -137,7 +137,8 @@ static void read_mail(repairer *self)
             RF_RESERVE(self->questions, self->question_capacity, self->question_count + 1);
             self->questions[self->question_count++] = mail;
         } else if (mail.kind == ALLOWS_MOVE) {
-            rf_entry_to_change(self->journal, mail.to.location, mail.to.index)->latest = mail.time;
+            rf_comm_log_entry_to_change(self->comm_log, mail.to.location, mail.to.index)->latest =
+                mail.time;
         } else if (mail.to.index == progress_of(self, mail.to.location)->cursor) {
             settle(self, mail.to.location, mail.time + self->latency);
             advance(self, mail.to.location);
@@ -153,7 +154,8 @@ static int64_t stuck_since(const repairer *self, size_t location)
     }
     uint32_t cursor = progress_of(self, location)->cursor;
 
-    return (int64_t)RF_MIN(rf_entry_at(self->journal, location, cursor)->time / 2, INT64_MAX - 1);
+    return (int64_t)RF_MIN(rf_comm_log_entry(self->comm_log, location, cursor)->time / 2,
+                           INT64_MAX - 1);
 }
 
 /* Collective. Wrongly matched messages can form a cycle; the earliest gives up. False at the end.
@@ -167,7 +169,7 @@ static bool break_cycle(repairer *self)
 
         earliest = RF_MIN(earliest, since);
     }
-    rf_comm_min(self->journal->comm, &earliest, 1);
+    rf_comm_min(self->comm_log->comm, &earliest, 1);
     for (size_t i = self->trace->own_first; earliest < INT64_MAX && i < self->trace->own_end; i++) {
         if (stuck_since(self, i) == earliest) {
             settle(self, (uint32_t)i, 0);
@@ -182,18 +184,18 @@ static void go_forwards(repairer *self)
     for (size_t i = self->trace->own_first; i < self->trace->own_end; i++) {
         advance(self, (uint32_t)i);
     }
-    while (rf_comm_any(self->journal->comm, self->has_mail) || break_cycle(self)) {
+    while (rf_comm_any(self->comm_log->comm, self->has_mail) || break_cycle(self)) {
         read_mail(self);
         answer_questions(self);
     }
 }
 
-static void go_backwards(rf_journal *journal, size_t location)
+static void go_backwards(rf_comm_log *comm_log, size_t location)
 {
     rf_knot next = {UINT64_MAX, 0};
 
-    for (uint32_t i = rf_chapter_of(journal, location)->entry_count; i-- > 0;) {
-        rf_entry *entry = rf_entry_to_change(journal, location, i);
+    for (uint32_t i = rf_comm_log_index_of(comm_log, location)->entry_count; i-- > 0;) {
+        rf_comm_entry *entry = rf_comm_log_entry_to_change(comm_log, location, i);
         uint64_t ramp = next.offset - RF_MIN((next.time - entry->time) / RF_RAMP, next.offset);
 
         if (entry->kind == RF_ENTRY_SEND || entry->kind == RF_ENTRY_COLLECTIVE_BEGIN) {
@@ -206,10 +208,10 @@ static void go_backwards(rf_journal *journal, size_t location)
     }
 }
 
-static void add_knots(rf_journal *journal, size_t location, rf_paged *knots)
+static void add_knots(rf_comm_log *comm_log, size_t location, rf_paged *knots)
 {
-    for (uint32_t i = 0; i < rf_chapter_of(journal, location)->entry_count; i++) {
-        const rf_entry *entry = rf_entry_at(journal, location, i);
+    for (uint32_t i = 0; i < rf_comm_log_index_of(comm_log, location)->entry_count; i++) {
+        const rf_comm_entry *entry = rf_comm_log_entry(comm_log, location, i);
 
         if (entry->flags & RF_IS_ANCHOR) {
             *(rf_knot *)rf_paged_append(knots) = (rf_knot){entry->time, entry->offset};
@@ -217,30 +219,30 @@ static void add_knots(rf_journal *journal, size_t location, rf_paged *knots)
     }
 }
 
-bool rf_repair_clocks(rf_journal *journal, rf_retiming *retiming, rf_error *error)
+bool rf_logical_clock_repair(rf_comm_log *comm_log, rf_retiming *retiming, rf_error *error)
 {
-    const rf_trace *trace = journal->trace;
+    const rf_trace *trace = comm_log->trace;
     uint64_t *first_knots = rf_allocate(retiming->own_count + 1, sizeof *first_knots);
     repairer self = {
-        .journal = journal,
+        .comm_log = comm_log,
         .trace = trace,
         .latency = RF_MAX(trace->ticks_per_second / LATENCIES_PER_SECOND, 1),
         .locations = rf_allocate_zeroed(retiming->own_count, sizeof(progress)),
-        .bag = rf_mailbag_create(journal->comm),
+        .alltoallv = rf_alltoallv_create(comm_log->comm),
     };
 
     go_forwards(&self);
     for (size_t i = trace->own_first; i < trace->own_end; i++) {
         first_knots[i - trace->own_first] = retiming->knots.count;
-        go_backwards(journal, i);
-        add_knots(journal, i, &retiming->knots);
+        go_backwards(comm_log, i);
+        add_knots(comm_log, i, &retiming->knots);
     }
     first_knots[retiming->own_count] = retiming->knots.count;
     retiming->first_knots[retiming->repair_count++] = first_knots;
     free(self.locations);
     free(self.questions);
-    rf_mailbag_release(&self.bag);
+    rf_alltoallv_release(&self.alltoallv);
     return rf_comm_agree(
-        journal->comm, rf_journal_check(journal, error) && rf_paged_check(&retiming->knots, error),
-        error);
+        comm_log->comm,
+        rf_comm_log_check(comm_log, error) && rf_paged_check(&retiming->knots, error), error);
 }

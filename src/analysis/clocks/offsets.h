@@ -3,15 +3,16 @@
 #define RF_ANALYSIS_CLOCKS_OFFSETS_H
 
 #include "analysis/waits/clock_evidence.h"
+#include "comm/comm.h"
 #include "model/trace.h"
-#include "parallel/comm.h"
 
 /*
- * Collective. The ticks to add to each location's times, the least of them 0, which the caller
- * frees. NULL unless some pair of ranks keeps violating the clock condition grossly, and a constant
- * for each rank mends nine tenths of the worst violation.
+ * Collective. Returns the ticks to add to each location's times, of which the least is 0; the
+ * caller frees them. It returns NULL unless one constant for each rank removes nine tenths of the
+ * worst violation and the evidence determines those constants, by bounds from both sides or by a
+ * pair of ranks with repeated violations.
  */
-uint64_t *rf_find_clock_shifts(const rf_comm *comm, const rf_trace *trace,
-                               const rf_clock_evidence *evidence);
+uint64_t *rf_offsets_find(const rf_comm *comm, const rf_trace *trace,
+                          const rf_clock_evidence *evidence);
 
 #endif

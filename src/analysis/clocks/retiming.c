@@ -9,7 +9,7 @@ typedef struct {
     rf_event_sink sink;
 } retimed_sink;
 
-uint64_t rf_decayed_offset(rf_knot knot, uint64_t time)
+uint64_t rf_retiming_decayed_offset(rf_knot knot, uint64_t time)
 {
     /* Written so that decaying in two steps gives the same as in one. */
     uint64_t lost = time / RF_DECAY - knot.time / RF_DECAY;
@@ -24,7 +24,7 @@ static void load_next(rf_retiming *retiming, struct rf_knot_cursor *cursor)
                        : (rf_knot){0, 0};
 }
 
-rf_clock rf_clock_start(rf_retiming *retiming, size_t location)
+rf_clock rf_retiming_start_clock(rf_retiming *retiming, size_t location)
 {
     rf_clock clock = {retiming, retiming->shifts ? retiming->shifts[location] : 0};
 
@@ -40,7 +40,7 @@ rf_clock rf_clock_start(rf_retiming *retiming, size_t location)
 /* The ramp up to the next knot is steeper where a send before it could not be moved. */
 static uint64_t offset_between(rf_knot previous, rf_knot next, uint64_t time)
 {
-    uint64_t decayed = rf_decayed_offset(previous, time);
+    uint64_t decayed = rf_retiming_decayed_offset(previous, time);
 
     if (next.offset <= decayed || next.time <= previous.time) {
         return decayed;
@@ -72,7 +72,7 @@ static uint64_t repair(rf_retiming *retiming, struct rf_knot_cursor *cursor, uin
     return cursor->corrected;
 }
 
-uint64_t rf_clock_correct(rf_clock *clock, uint64_t time, bool is_anchor)
+uint64_t rf_retiming_correct(rf_clock *clock, uint64_t time, bool is_anchor)
 {
     time += clock->shift;
     for (size_t i = 0; i < clock->retiming->repair_count; i++) {
@@ -92,7 +92,7 @@ static bool take_batch(void *state, const rf_event *events, size_t count, rf_err
         memcpy(retimed, events + first, length * sizeof *events);
         for (rf_event *event = retimed; event < retimed + length; event++) {
             event->time =
-                rf_clock_correct(&self->clock, event->time, rf_is_clock_anchor(event->kind));
+                rf_retiming_correct(&self->clock, event->time, rf_retiming_is_anchor(event->kind));
         }
         if (!self->sink.take(self->sink.state, retimed, length, error)) {
             return false;
@@ -103,7 +103,7 @@ static bool take_batch(void *state, const rf_event *events, size_t count, rf_err
 
 static bool read_retimed(rf_trace *trace, size_t location, rf_event_sink sink, rf_error *error)
 {
-    retimed_sink state = {rf_clock_start(trace->reader, location), sink};
+    retimed_sink state = {rf_retiming_start_clock(trace->reader, location), sink};
 
     return rf_trace_read(trace->source, location, (rf_event_sink){take_batch, &state}, error);
 }
@@ -125,7 +125,7 @@ rf_retiming *rf_retiming_of(const rf_trace *trace)
     return trace->read == read_retimed ? trace->reader : NULL;
 }
 
-rf_retiming *rf_retime_trace(rf_trace *trace)
+rf_retiming *rf_retiming_wrap(rf_trace *trace)
 {
     if (rf_retiming_of(trace)) {
         return trace->reader;

@@ -5,6 +5,8 @@
 /* Synchronised clocks agree to well within 100 us. */
 enum { GROSS_VIOLATIONS_PER_SECOND = 10000 };
 
+enum { SAMPLES_PER_DOUBLING = 8, FIRST_SAMPLES = 32 };
+
 rf_clock_evidence rf_clock_evidence_create(uint64_t ticks_per_second)
 {
     return (rf_clock_evidence){
@@ -19,7 +21,7 @@ void rf_clock_evidence_release(rf_clock_evidence *evidence)
     *evidence = (rf_clock_evidence){0};
 }
 
-uint32_t rf_link_between(rf_clock_evidence *evidence, int32_t sender, int32_t receiver)
+uint32_t rf_clock_evidence_link(rf_clock_evidence *evidence, int32_t sender, int32_t receiver)
 {
     uint64_t pair = rf_map_pair((uint32_t)sender, (uint32_t)receiver);
     uint32_t id = rf_map_get(&evidence->by_pair, pair);
@@ -33,7 +35,7 @@ uint32_t rf_link_between(rf_clock_evidence *evidence, int32_t sender, int32_t re
     return id;
 }
 
-int64_t rf_ticks_between(uint64_t earlier, uint64_t later)
+int64_t rf_clock_evidence_difference(uint64_t earlier, uint64_t later)
 {
     const uint64_t most = UINT64_C(1) << 61;
 
@@ -41,13 +43,14 @@ int64_t rf_ticks_between(uint64_t earlier, uint64_t later)
                             : -(int64_t)RF_MIN(earlier - later, most);
 }
 
-void rf_note_delay(rf_clock_evidence *evidence, uint32_t link, uint64_t sent, uint64_t received)
+void rf_clock_evidence_add_delay(rf_clock_evidence *evidence, uint32_t link, uint64_t sent,
+                                 uint64_t received)
 {
     rf_link *known = &evidence->links[link];
-    int64_t delay = rf_ticks_between(sent, received);
+    int64_t delay = rf_clock_evidence_difference(sent, received);
 
     known->count++;
-    known->least_delay = RF_MIN(known->least_delay, delay);
+    known->min_delay = RF_MIN(known->min_delay, delay);
     if (delay < 0) {
         known->gross_count += -delay > evidence->gross_ticks;
         evidence->violations++;
@@ -55,8 +58,19 @@ void rf_note_delay(rf_clock_evidence *evidence, uint32_t link, uint64_t sent, ui
     }
 }
 
-void rf_note_clock_sample(rf_clock_evidence *evidence, rf_clock_sample sample)
+void rf_clock_evidence_add_sample(rf_clock_evidence *evidence, rf_clock_sample sample)
 {
     RF_RESERVE(evidence->samples, evidence->sample_capacity, evidence->sample_count + 1);
     evidence->samples[evidence->sample_count++] = sample;
+}
+
+/* The samples thin out, so that they are few and still span the run. */
+bool rf_clock_evidence_is_sample(uint64_t number)
+{
+    if (number < FIRST_SAMPLES) {
+        return true;
+    }
+    uint64_t lowest_bit = number & (~number + 1);
+
+    return number / lowest_bit / 2 < SAMPLES_PER_DOUBLING;
 }

@@ -1,23 +1,35 @@
-/* What matching finds out about the clocks. Each process has that of the matches it made. */
+/*
+ * What matching reveals about the clocks. Each process holds the evidence of the matches that it
+ * made.
+ */
 #ifndef RF_ANALYSIS_WAITS_CLOCK_EVIDENCE_H
 #define RF_ANALYSIS_WAITS_CLOCK_EVIDENCE_H
 
 #include "base/map.h"
 
-/* All the messages from one rank to another. */
+#include <stdbool.h>
+
+/*
+ * Summarises the events of one rank that must precede events of another: messages, and parts of
+ * collectives.
+ */
 typedef struct {
     int32_t sender;
     int32_t receiver;
-    int64_t least_delay; /* ticks from send to receive */
+    int64_t min_delay; /* ticks from send to receive */
     uint64_t count;
     uint64_t gross_count; /* of violations too large for clocks that were synchronised */
 } rf_link;
 
-/* Two ranks left a barrier; by their clocks, `other` did so `lead` ticks later. */
+/*
+ * One rank's enter and leave, by its own clock, in a collective that no member leaves before all
+ * have entered.
+ */
 typedef struct {
-    int32_t reference;
-    int32_t other;
-    int64_t lead;
+    uint64_t instance; /* any number that all members share, and no other collective */
+    int64_t rank;
+    uint64_t enter;
+    uint64_t leave;
 } rf_clock_sample;
 
 typedef struct {
@@ -38,13 +50,20 @@ typedef struct {
 rf_clock_evidence rf_clock_evidence_create(uint64_t ticks_per_second);
 void rf_clock_evidence_release(rf_clock_evidence *evidence);
 
-/* The link's id, new or not. */
-uint32_t rf_link_between(rf_clock_evidence *evidence, int32_t sender, int32_t receiver);
+/* Returns the id of the link between two ranks, adding the link if it is new. */
+uint32_t rf_clock_evidence_link(rf_clock_evidence *evidence, int32_t sender, int32_t receiver);
 
-void rf_note_delay(rf_clock_evidence *evidence, uint32_t link, uint64_t sent, uint64_t received);
-void rf_note_clock_sample(rf_clock_evidence *evidence, rf_clock_sample sample);
+void rf_clock_evidence_add_delay(rf_clock_evidence *evidence, uint32_t link, uint64_t sent,
+                                 uint64_t received);
+void rf_clock_evidence_add_sample(rf_clock_evidence *evidence, rf_clock_sample sample);
 
-/* `later` - `earlier`, cut to a size at which a few of them can be added without overflow. */
-int64_t rf_ticks_between(uint64_t earlier, uint64_t later);
+/* Whether the collective with this number on its communicator is one of the few worth keeping. */
+bool rf_clock_evidence_is_sample(uint64_t number);
+
+/*
+ * Returns `later` - `earlier`, clamped so that a few such differences can be added without
+ * overflow.
+ */
+int64_t rf_clock_evidence_difference(uint64_t earlier, uint64_t later);
 
 #endif

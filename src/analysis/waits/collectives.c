@@ -3,41 +3,47 @@
 #include "base/memory.h"
 #include "base/sort.h"
 
-/* The first few collectives of each communicator are enough to compare the clocks. */
-enum { SAMPLED_INSTANCES = 32 };
-
-/* How far apart, at most, the clocks of one guessed group are taken to be: 20 us. */
-enum { CLOCK_SLACKS_PER_SECOND = 50000 };
-
 /* Ties go by location, so that the order in which the notes arrived does not matter. */
 static int compare_arrivals(const void *first, const void *second)
 {
-    const rf_match_note *a = first;
-    const rf_match_note *b = second;
+    const rf_match_record *a = first;
+    const rf_match_record *b = second;
 
     return a->enter != b->enter ? RF_COMPARE(a->enter, b->enter)
                                 : RF_COMPARE(b->start.location, a->start.location);
 }
 
-static const rf_match_note *later_of(const rf_match_note *a, const rf_match_note *b)
+static const rf_match_record *later_of(const rf_match_record *a, const rf_match_record *b)
 {
     return a && compare_arrivals(a, b) >= 0 ? a : b;
 }
 
-static void answer(const rf_instance *self, const rf_match_note *member,
-                   const rf_match_note *awaited, uint64_t first_end)
+/* Only these say anything firm about the clocks, and only these can be repaired. */
+static bool binds_clocks(const rf_match_record *member)
+{
+    return member->flags & RF_IS_ANCHOR && member->pattern != RF_PATTERN_ALLTOALLV;
+}
+
+static bool is_sampled(const rf_instance *self)
+{
+    return rf_clock_evidence_is_sample((uint64_t)self->members->envelope.tag);
+}
+
+static void answer(const rf_instance *self, const rf_match_record *member,
+                   const rf_match_record *awaited, uint64_t first_end)
 {
     if (!awaited) {
         return;
     }
-    rf_post_answer(self->journal, self->answers, member, awaited, first_end);
-    if (member->done < awaited->enter && !(member->flags & RF_IS_GUESSED)) {
-        rf_note_delay(self->evidence, rf_link_between(self->evidence, awaited->rank, member->rank),
-                      awaited->enter, member->done);
+    rf_match_record_post_answer(self->comm_log, self->answers, member, awaited, first_end);
+    if ((member->done < awaited->enter || is_sampled(self)) && binds_clocks(member)) {
+        rf_clock_evidence_add_delay(
+            self->evidence, rf_clock_evidence_link(self->evidence, awaited->rank, member->rank),
+            awaited->enter, member->done);
     }
 }
 
-static bool takes_part(const rf_match_note *member)
+static bool takes_part(const rf_match_record *member)
 {
     return member->pattern == RF_PATTERN_BARRIER ||
            member->flags & (RF_SENDS_BYTES | RF_RECEIVES_BYTES);
@@ -45,25 +51,20 @@ static bool takes_part(const rf_match_note *member)
 
 static void sample_clocks(const rf_instance *self)
 {
-    const rf_match_note *reference = self->members;
-
     for (size_t i = 0; i < self->count; i++) {
-        reference = self->members[i].rank < reference->rank ? &self->members[i] : reference;
-    }
-    for (size_t i = 0; takes_part(reference) && i < self->count; i++) {
-        const rf_match_note *other = &self->members[i];
+        const rf_match_record *member = &self->members[i];
+        uint64_t id = rf_map_pair(member->envelope.communicator, (uint32_t)member->envelope.tag);
 
-        if (other != reference && takes_part(other)) {
-            rf_note_clock_sample(self->evidence,
-                                 (rf_clock_sample){reference->rank, other->rank,
-                                                   rf_ticks_between(reference->done, other->done)});
+        if (takes_part(member)) {
+            rf_clock_evidence_add_sample(
+                self->evidence, (rf_clock_sample){id, member->rank, member->enter, member->done});
         }
     }
 }
 
 static void answer_all_to_all(const rf_instance *self)
 {
-    const rf_match_note *last = NULL;
+    const rf_match_record *last = NULL;
     uint64_t first_end = UINT64_MAX;
 
     for (size_t i = 0; i < self->count; i++) {
@@ -77,14 +78,14 @@ static void answer_all_to_all(const rf_instance *self)
     }
 }
 
-static bool is_root(const rf_match_note *member)
+static bool is_root(const rf_match_record *member)
 {
     return member->rank == member->envelope.peer;
 }
 
 static void answer_one_to_all(const rf_instance *self)
 {
-    const rf_match_note *root = NULL;
+    const rf_match_record *root = NULL;
 
     for (size_t i = 0; i < self->count; i++) {
         root = is_root(&self->members[i]) ? later_of(root, &self->members[i]) : root;
@@ -98,14 +99,18 @@ static void answer_one_to_all(const rf_instance *self)
 
 static void answer_all_to_one(const rf_instance *self)
 {
-    const rf_match_note *last = NULL;
+    const rf_match_record *last = NULL;
+    const rf_match_record *root = NULL;
 
     for (size_t i = 0; i < self->count; i++) {
         last = self->members[i].flags & RF_SENDS_BYTES ? later_of(last, &self->members[i]) : last;
+        root = is_root(&self->members[i]) ? later_of(root, &self->members[i]) : root;
     }
     for (size_t i = 0; i < self->count; i++) {
         if (is_root(&self->members[i])) {
             answer(self, &self->members[i], last, 0);
+        } else if (root && self->members[i].flags & RF_SENDS_BYTES) {
+            rf_match_record_add_dependency(self->comm_log, root, &self->members[i], false);
         }
     }
 }
@@ -113,8 +118,9 @@ static void answer_all_to_one(const rf_instance *self)
 static void answer_scan(const rf_instance *self)
 {
     const rf_communicator *communicator =
-        &self->journal->trace->communicators[self->members->envelope.communicator];
-    const rf_match_note *last = NULL;
+        &self->comm_log->trace->communicators[self->members->envelope.communicator];
+    const rf_match_record *last = NULL;
+    const rf_match_record *previous = NULL;
     rf_map by_rank = {0};
 
     for (uint32_t i = 0; i < self->count; i++) {
@@ -126,6 +132,10 @@ static void answer_scan(const rf_instance *self)
         if (i != RF_NONE && takes_part(&self->members[i])) {
             last = later_of(last, &self->members[i]);
             answer(self, &self->members[i], last, 0);
+            if (previous) {
+                rf_match_record_add_dependency(self->comm_log, &self->members[i], previous, true);
+            }
+            previous = &self->members[i];
         }
     }
     rf_map_release(&by_rank);
@@ -151,11 +161,10 @@ static size_t last_arrival_by(const rf_instance *self, uint64_t time)
 /*
  * Without a record of the communicator, the calls may belong to several disjoint ones. But nobody
  * leaves before the last of its own group has come, so it waited for the last to come before it
- * left.
+ * left. The same goes for Alltoallv, whose bytes do not tell whom a member needs.
  */
-static void answer_guessed(const rf_instance *self)
+static void answer_by_arrival(const rf_instance *self, uint64_t slack)
 {
-    uint64_t slack = self->journal->trace->ticks_per_second / CLOCK_SLACKS_PER_SECOND;
     uint64_t *first_ends = rf_allocate(self->count, sizeof *first_ends);
     size_t *awaited = rf_allocate(self->count, sizeof *awaited);
 
@@ -172,28 +181,60 @@ static void answer_guessed(const rf_instance *self)
     free(awaited);
 }
 
+/* A fence need not block. If a member left before the last one came, nobody was held. */
+static void answer_on_window(const rf_instance *self)
+{
+    const rf_match_record *last = NULL;
+    uint64_t first_begin = UINT64_MAX;
+    uint64_t first_end = UINT64_MAX;
+
+    for (size_t i = 0; i < self->count; i++) {
+        last = later_of(last, &self->members[i]);
+        first_begin = RF_MIN(first_begin, self->members[i].enter);
+        first_end = RF_MIN(first_end, self->members[i].done);
+    }
+    uint64_t latest = rf_comm_log_latest_cause(self->comm_log, first_begin, first_end);
+
+    for (size_t i = 0; i < self->count && last->enter <= latest; i++) {
+        answer(self, &self->members[i], last, first_end);
+    }
+}
+
+void rf_collectives_mark_incomplete(const rf_instance *instance)
+{
+    for (size_t i = 0; i < instance->count; i++) {
+        rf_match_record_post_gap(instance->comm_log, instance->answers, &instance->members[i],
+                                 RF_GAP_INCOMPLETE);
+    }
+}
+
 /* Only a damaged trace has members that disagree about the operation. */
 static rf_pattern common_pattern(const rf_instance *self)
 {
     for (size_t i = 1; i < self->count; i++) {
-        if (self->members[i].pattern != self->members->pattern) {
+        if (self->members[i].pattern != self->members->pattern ||
+            self->members[i].kind != self->members->kind) {
             return RF_PATTERN_NONE;
         }
     }
     return self->members->pattern;
 }
 
-void rf_answer_collective(const rf_instance *instance)
+void rf_collectives_answer(const rf_instance *instance)
 {
     rf_pattern pattern = common_pattern(instance);
 
     if (pattern == RF_PATTERN_FINALIZE) {
         answer_all_to_all(instance);
     } else if (instance->members->flags & RF_IS_GUESSED) {
-        answer_guessed(instance);
+        answer_by_arrival(instance, rf_comm_log_clock_slack(instance->comm_log));
+    } else if (pattern == RF_PATTERN_ALLTOALLV) {
+        answer_by_arrival(instance, 0);
+    } else if (rf_comm_log_is_on_window(pattern)) {
+        answer_on_window(instance);
     } else if (pattern == RF_PATTERN_BARRIER || pattern == RF_PATTERN_NXN) {
         answer_all_to_all(instance);
-        if (instance->members->envelope.tag < SAMPLED_INSTANCES) {
+        if (is_sampled(instance) && binds_clocks(instance->members)) {
             sample_clocks(instance);
         }
     } else if (pattern == RF_PATTERN_ONE_TO_ALL) {
@@ -202,5 +243,7 @@ void rf_answer_collective(const rf_instance *instance)
         answer_all_to_one(instance);
     } else if (pattern == RF_PATTERN_SCAN) {
         answer_scan(instance);
+    } else {
+        rf_collectives_mark_incomplete(instance);
     }
 }

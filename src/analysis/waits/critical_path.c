@@ -4,12 +4,12 @@
  */
 #include "analysis/waits/critical_path.h"
 
-#include "analysis/waits/ledger.h"
 #include "analysis/waits/tally.h"
+#include "analysis/waits/time_log.h"
 #include "base/memory.h"
 #include "base/sort.h"
 
-enum { STRETCHES_PER_SUM = 1 << 16, SHARES_PER_BLOCK = 8 };
+enum { RANGES_PER_SUM = 1 << 16, SHARES_PER_BLOCK = 8 };
 
 /* At the enter of an entry's call; or, with the index after the last, at the location's end. */
 typedef struct {
@@ -29,17 +29,17 @@ typedef struct {
     share shares[SHARES_PER_BLOCK];
 } share_block;
 
-/* Words of the ledger that lie on the path. */
+/* Words of the time log that lie on the path. */
 typedef struct {
     uint32_t location;
     uint64_t first;
     uint64_t end;
-} stretch;
+} range;
 
 typedef struct {
-    rf_journal *journal;
-    stretch *stretches; /* are added up later, when the other processes need not wait for it */
-    size_t stretch_count;
+    rf_comm_log *comm_log;
+    range *ranges; /* are added up later, when the other processes need not wait for it */
+    size_t range_count;
     uint32_t *lowest; /* by own location: the path never returns above it, whatever the clocks */
     share_block *blocks;
     size_t block_count;
@@ -59,101 +59,136 @@ static share *share_of(walker *self, uint32_t location, uint32_t node)
     return &self->blocks[id].shares[node - first_node];
 }
 
-static uint64_t start_of_stretch(const void *part)
+static uint64_t start_of_range(const void *part)
 {
-    return ((const stretch *)part)->first;
+    return ((const range *)part)->first;
 }
 
-static int compare_stretches(const void *a, const void *b)
+static int compare_ranges(const void *a, const void *b)
 {
-    return RF_COMPARE(start_of_stretch(a), start_of_stretch(b));
+    return RF_COMPARE(start_of_range(a), start_of_range(b));
 }
 
-/* In the order of the ledger, so that each of its pages is read once. */
-static void sum_stretches(walker *self)
+/* In the order of the time log, so that each of its pages is read once. */
+static void sum_ranges(walker *self)
 {
-    rf_sort_by_key(self->stretches, self->stretch_count, sizeof(stretch), start_of_stretch,
-                   compare_stretches);
-    for (size_t i = 0; i < self->stretch_count; i++) {
-        stretch part = self->stretches[i];
+    rf_sort_by_key(self->ranges, self->range_count, sizeof(range), start_of_range, compare_ranges);
+    for (size_t i = 0; i < self->range_count; i++) {
+        range part = self->ranges[i];
 
         while (part.first < part.end) {
-            rf_ledger_line line = rf_ledger_next(&self->journal->ledger, &part.first);
+            rf_time_log_line line = rf_time_log_next(&self->comm_log->time_log, &part.first);
 
             share_of(self, part.location, line.node)->added += line.ticks;
         }
     }
-    self->stretch_count = 0;
+    self->range_count = 0;
 }
 
-static void add_ledger(walker *self, uint32_t location, uint64_t first, uint64_t end)
+static void add_time_log(walker *self, uint32_t location, uint64_t first, uint64_t end)
 {
-    if (self->stretch_count == STRETCHES_PER_SUM) {
-        sum_stretches(self);
+    if (self->range_count == RANGES_PER_SUM) {
+        sum_ranges(self);
     }
-    self->stretches[self->stretch_count++] = (stretch){location, first, end};
+    self->ranges[self->range_count++] = (range){location, first, end};
 }
 
 /* The first entry of the call that has the one at `index`. */
-static uint32_t start_of_call(rf_journal *journal, uint32_t location, uint32_t index)
+static uint32_t start_of_call(rf_comm_log *comm_log, uint32_t location, uint32_t index)
 {
-    while (index > 0 && !(rf_entry_at(journal, location, index - 1)->flags & RF_ENDS_CALL)) {
+    while (index > 0 && !(rf_comm_log_entry(comm_log, location, index - 1)->flags & RF_ENDS_CALL)) {
         index--;
     }
     return index;
 }
 
+/*
+ * The path leaves a barrier for the thread that came last, and a team's begin for the fork. It
+ * stays with a thread that waits for a lock, or for tasks to be created.
+ */
+static rf_call_wait move_between_threads(const rf_comm_entry *entry)
+{
+    rf_call_wait move = {.entry = *entry};
+
+    if (entry->flags & RF_HAS_PARTNER && entry->kind == RF_ENTRY_TEAM_BEGIN) {
+        move.kind = RF_WAIT_OMP_FORK;
+        move.ticks = 1; /* so that it counts even if the fork took no time */
+    } else if (entry->flags & RF_HAS_PARTNER && rf_comm_log_is_team_barrier(entry->kind)) {
+        move.ticks = RF_MAX(RF_MIN(entry->partner_enter, entry->time), entry->enter) - entry->enter;
+    }
+    return move;
+}
+
 /* Goes back, call by call, to the last one that waited. */
-static rf_call_wait find_last_wait(rf_journal *journal, position *at)
+static rf_call_wait find_last_wait(rf_comm_log *comm_log, position *at)
 {
     rf_call_wait wait = {0};
 
-    at->index = start_of_call(journal, at->location, at->index);
+    at->index = start_of_call(comm_log, at->location, at->index);
     while (at->index > 0 && wait.ticks == 0) {
         uint32_t end = at->index;
 
-        at->index = start_of_call(journal, at->location, end - 1);
+        at->index = start_of_call(comm_log, at->location, end - 1);
         for (uint32_t i = at->index; i < end; i++) {
-            rf_call_wait_include(&wait, rf_entry_at(journal, at->location, i));
+            const rf_comm_entry *entry = rf_comm_log_entry(comm_log, at->location, i);
+
+            if (rf_comm_log_is_of_threads(entry->kind)) {
+                wait = move_between_threads(entry);
+            } else {
+                rf_tally_include(&wait, entry);
+            }
         }
     }
     return wait;
 }
 
-/* The ledger is cut at events, which lie somewhere in their calls; those make up the difference. */
+/* The time log is cut at events, which lie somewhere in their calls; those make up the difference.
+ */
 static position walk_location(walker *self, position at)
 {
-    rf_journal *journal = self->journal;
-    const rf_chapter *chapter = rf_chapter_of(journal, at.location);
-    uint32_t *lowest = &self->lowest[at.location - journal->trace->own_first];
-    uint64_t ledger_end = chapter->ledger_end;
+    rf_comm_log *comm_log = self->comm_log;
+    const rf_location_index *location_index = rf_comm_log_index_of(comm_log, at.location);
+    uint32_t *lowest = &self->lowest[at.location - comm_log->trace->own_first];
+    uint64_t time_log_end = location_index->time_log_end;
 
     at.index = RF_MIN(at.index, *lowest);
-    if (at.index < chapter->entry_count) {
-        const rf_entry *entry = rf_entry_at(journal, at.location, at.index);
+    if (at.index < location_index->entry_count) {
+        const rf_comm_entry *entry = rf_comm_log_entry(comm_log, at.location, at.index);
 
-        ledger_end = entry->ledger_end;
+        time_log_end = entry->time_log_end;
         share_of(self, at.location, entry->node)->removed += entry->time - entry->enter;
     }
-    rf_call_wait wait = find_last_wait(journal, &at);
+    rf_call_wait wait = find_last_wait(comm_log, &at);
 
     *lowest = at.index;
     if (wait.ticks == 0) {
-        add_ledger(self, at.location, chapter->ledger_first, ledger_end);
+        add_time_log(self, at.location, location_index->time_log_first, time_log_end);
         return (position){RF_NONE, 0};
     }
     share *call = share_of(self, at.location, wait.entry.node);
 
-    call->added += wait.entry.time - wait.entry.enter;
-    call->removed += wait.ticks;
-    add_ledger(self, at.location, wait.entry.ledger_end, ledger_end);
+    if (wait.kind == RF_WAIT_OMP_FORK) {
+        call->added += wait.entry.time - RF_MIN(wait.entry.partner_enter, wait.entry.time);
+    } else {
+        call->added += wait.entry.time - wait.entry.enter;
+        call->removed += wait.ticks;
+    }
+    add_time_log(self, at.location, wait.entry.time_log_end, time_log_end);
     return (position){wait.entry.partner.location, wait.entry.partner.index};
 }
 
-/* Collective. Where the last rank entered MPI_Finalize; without that, the last event of all. */
-static position find_end(rf_journal *journal)
+/* A runtime may keep its workers until after the program's end. */
+static bool is_worker(rf_comm_log *comm_log, size_t location)
 {
-    const rf_trace *trace = journal->trace;
+    return rf_comm_log_index_of(comm_log, location)->entry_count > 0 &&
+           rf_comm_log_entry(comm_log, location, 0)->kind == RF_ENTRY_TEAM_BEGIN &&
+           comm_log->trace->locations[location].kind != RF_LOCATION_MAIN;
+}
+
+/* Collective. Where the last rank entered MPI_Finalize; without that, the last event of all. */
+static position find_end(rf_comm_log *comm_log)
+{
+    const rf_trace *trace = comm_log->trace;
     struct candidate {
         uint64_t has_finalize;
         uint64_t time;
@@ -162,19 +197,22 @@ static position find_end(rf_journal *journal)
     rf_buffer all = {0};
 
     for (size_t i = trace->own_first; i < trace->own_end; i++) {
-        const rf_chapter *chapter = rf_chapter_of(journal, i);
-        struct candidate own = {false, chapter->last_time, {(uint32_t)i, chapter->entry_count}};
+        const rf_location_index *location_index = rf_comm_log_index_of(comm_log, i);
+        struct candidate own = {
+            false, location_index->last_time, {(uint32_t)i, location_index->entry_count}};
 
-        if (chapter->finalize != RF_NONE) {
-            own = (struct candidate){true,
-                                     rf_entry_at(journal, i, chapter->finalize)->enter,
-                                     {(uint32_t)i, chapter->finalize}};
+        if (location_index->finalize != RF_NONE) {
+            own =
+                (struct candidate){true,
+                                   rf_comm_log_entry(comm_log, i, location_index->finalize)->enter,
+                                   {(uint32_t)i, location_index->finalize}};
         }
-        if (chapter->ledger_end > chapter->ledger_first) {
+        if (location_index->time_log_end > location_index->time_log_first &&
+            rf_location_kind_is_cpu(trace->locations[i].kind) && !is_worker(comm_log, i)) {
             rf_buffer_append(&all, &own, sizeof own);
         }
     }
-    rf_comm_gather_to_all(journal->comm, &all);
+    rf_comm_allgather(comm_log->comm, &all);
     for (rf_span rest = rf_buffer_span(&all); rest.length > 0;) {
         struct candidate next;
 
@@ -189,17 +227,17 @@ static position find_end(rf_journal *journal)
 }
 
 /* The start of the path goes to everybody else, and ends their waiting. */
-static void hand_over(const rf_journal *journal, position at)
+static void hand_over(const rf_comm_log *comm_log, position at)
 {
     uint64_t token = rf_map_pair(at.location, at.index);
 
     if (at.location != RF_NONE) {
-        rf_comm_pass_token(journal->comm, rf_journal_owner(journal, at.location), token);
+        rf_comm_pass_token(comm_log->comm, rf_comm_log_owner(comm_log, at.location), token);
         return;
     }
-    for (size_t process = 0; process < rf_comm_size(journal->comm); process++) {
-        if (process != rf_comm_process(journal->comm)) {
-            rf_comm_pass_token(journal->comm, process, token);
+    for (size_t process = 0; process < rf_comm_size(comm_log->comm); process++) {
+        if (process != rf_comm_process(comm_log->comm)) {
+            rf_comm_pass_token(comm_log->comm, process, token);
         }
     }
 }
@@ -207,19 +245,19 @@ static void hand_over(const rf_journal *journal, position at)
 /* Collective. */
 static void take_turns(walker *self, position at)
 {
-    const rf_journal *journal = self->journal;
+    const rf_comm_log *comm_log = self->comm_log;
 
     while (at.location != RF_NONE) {
-        if (!rf_journal_has(journal, at.location)) {
-            uint64_t token = rf_comm_await_token(journal->comm);
+        if (!rf_comm_log_has(comm_log, at.location)) {
+            uint64_t token = rf_comm_await_token(comm_log->comm);
 
             at = (position){(uint32_t)(token >> 32), (uint32_t)token};
             continue;
         }
-        while (rf_journal_has(journal, at.location)) {
+        while (rf_comm_log_has(comm_log, at.location)) {
             at = walk_location(self, at);
         }
-        hand_over(journal, at);
+        hand_over(comm_log, at);
     }
 }
 
@@ -237,23 +275,23 @@ static void store_shares(const rf_trace *trace, const share_block *block, rf_wai
     }
 }
 
-void rf_find_critical_path(rf_journal *journal, rf_location *locations)
+void rf_critical_path_find(rf_comm_log *comm_log, rf_location *locations)
 {
-    const rf_trace *trace = journal->trace;
+    const rf_trace *trace = comm_log->trace;
     walker self = {
-        .journal = journal,
-        .stretches = rf_allocate(STRETCHES_PER_SUM, sizeof(stretch)),
+        .comm_log = comm_log,
+        .ranges = rf_allocate(RANGES_PER_SUM, sizeof(range)),
         .lowest = rf_allocate_ids(trace->own_end - trace->own_first),
     };
 
-    take_turns(&self, find_end(journal));
-    sum_stretches(&self);
+    take_turns(&self, find_end(comm_log));
+    sum_ranges(&self);
     for (size_t i = 0; i < self.block_count; i++) {
         const share_block *block = &self.blocks[i];
 
         store_shares(trace, block, &locations[block->location - trace->own_first].waits);
     }
-    free(self.stretches);
+    free(self.ranges);
     free(self.lowest);
     free(self.blocks);
     rf_map_release(&self.by_location_and_node);

@@ -2,10 +2,13 @@
 #ifndef RF_ANALYSIS_WAITS_CRITICAL_PATH_H
 #define RF_ANALYSIS_WAITS_CRITICAL_PATH_H
 
-#include "analysis/waits/journal.h"
+#include "analysis/waits/comm_log.h"
 #include "model/location.h"
 
-/* Collective, on a matched journal. Adds to the waits of `locations`, one for each own location. */
-void rf_find_critical_path(rf_journal *journal, rf_location *locations);
+/*
+ * Collective. Follows the critical path through a matched communication log, and adds each part of
+ * it to the waits of `locations`, which has an item for each of this process's locations.
+ */
+void rf_critical_path_find(rf_comm_log *comm_log, rf_location *locations);
 
 #endif

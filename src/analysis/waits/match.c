@@ -7,35 +7,27 @@
  */
 #include "analysis/waits/match.h"
 
-#include "analysis/mpi_calls.h"
+#include "analysis/messages/mpi_calls.h"
 #include "analysis/waits/collectives.h"
+#include "analysis/waits/match_poster.h"
+#include "analysis/waits/probes.h"
+#include "analysis/waits/rma_match.h"
+#include "analysis/waits/time_slices.h"
 #include "base/memory.h"
-#include "base/sort.h"
-#include "parallel/exchange.h"
+#include "comm/alltoallv.h"
 
-enum { SAMPLES_PER_SLICE = 16, LOCATIONS_PER_FURTHER_SAMPLE = 4, NOTES_PER_FLUSH = 1 << 15 };
-
-/* Guessed collectives have made-up communicators, numbered on from the trace's. */
-enum { FINALIZE_GROUP, GUESSED_GROUP };
+enum { RECORDS_PER_FLUSH = 1 << 15 };
 
 typedef struct {
     const rf_comm *comm;
-    rf_journal *journal;
+    rf_comm_log *comm_log;
     const rf_trace *trace;
-    const uint32_t *shared_nodes;
     rf_match_counts *counts;
     rf_clock_evidence *evidence;
 
-    rf_map homes;            /* the process of each rank */
-    bool has_busy_threads;   /* some rank communicates on more than one */
-    bool guesses_by_path;    /* the ranks differ in their number of guessed collectives */
-    uint64_t guessing_count; /* locations that have any */
-    uint32_t *cursors;
-    size_t next_sample;
-
-    rf_mailbag notes;
-    rf_mailbag members;
-    rf_mailbag answers;
+    rf_match_poster poster;
+    rf_alltoallv members;
+    rf_alltoallv answers;
 
     rf_map lanes; /* by link and communicator */
     rf_queues messages;
@@ -43,151 +35,13 @@ typedef struct {
     rf_map sizes;   /* by instance: its members so far */
     rf_queues instances;
     rf_buffer instance;
+    rf_queues epochs;
+    rf_rma_matcher rma;
 } matcher;
 
-static void find_homes(matcher *self)
+static void post_record(rf_buffer *out, const rf_match_record *record)
 {
-    const rf_trace *trace = self->trace;
-    uint64_t *is_busy = rf_allocate_zeroed(trace->location_count, sizeof *is_busy);
-    int32_t last_busy_rank = -1;
-
-    for (size_t i = trace->own_first; i < trace->own_end; i++) {
-        is_busy[i] = rf_chapter_of(self->journal, i)->entry_count > 0;
-    }
-    rf_comm_sum(self->comm, is_busy, trace->location_count);
-    for (size_t i = trace->location_count; i-- > 0;) {
-        int32_t rank = trace->locations[i].rank;
-
-        rf_map_put(&self->homes, (uint64_t)rank, (uint32_t)rf_journal_owner(self->journal, i));
-        if (is_busy[i]) {
-            self->has_busy_threads |= rank == last_busy_rank;
-            last_busy_rank = rank;
-        }
-    }
-    free(is_busy);
-}
-
-static void count_guesses(matcher *self)
-{
-    enum { MOST, MINUS_LEAST };
-    int64_t counts[] = {0, -INT64_MAX};
-
-    for (size_t i = self->trace->own_first; i < self->trace->own_end; i++) {
-        int64_t count = rf_chapter_of(self->journal, i)->guessed_count;
-
-        self->guessing_count += count > 0;
-        if (count > 0 && self->trace->locations[i].complete) {
-            counts[MOST] = RF_MAX(counts[MOST], count);
-            counts[MINUS_LEAST] = RF_MAX(counts[MINUS_LEAST], -count);
-        }
-    }
-    rf_comm_max(self->comm, counts, RF_COUNT_OF(counts));
-    rf_comm_sum(self->comm, &self->guessing_count, 1);
-    self->guesses_by_path = counts[MOST] > -counts[MINUS_LEAST];
-}
-
-static uint32_t home_of(const matcher *self, int32_t rank)
-{
-    return rf_map_get(&self->homes, (uint64_t)rank);
-}
-
-static void post_note(rf_buffer *out, const rf_match_note *note)
-{
-    *(rf_match_note *)rf_buffer_extend(out, sizeof *note) = *note;
-}
-
-/* Returns the note, where it lies in the mailbag. */
-static rf_match_note *post_entry(matcher *self, uint32_t home, rf_partner start,
-                                 const rf_entry *entry)
-{
-    rf_match_note *note = rf_buffer_extend(&self->notes.to[home], sizeof *note);
-
-    *note = (rf_match_note){
-        .time = entry->time,
-        .enter = entry->enter,
-        .start = start,
-        .end_index = entry->link,
-        .rank = self->trace->locations[start.location].rank,
-        .envelope = entry->envelope,
-        .kind = entry->kind == RF_ENTRY_POST ? RF_ENTRY_RECEIVE : entry->kind,
-        .flags = entry->flags,
-        .pattern = entry->pattern,
-    };
-    return note;
-}
-
-static void post_message(matcher *self, uint32_t own_home, rf_partner start, const rf_entry *entry)
-{
-    bool is_send = entry->kind == RF_ENTRY_SEND;
-    uint32_t end_index = entry->link;
-    uint32_t peer_home = home_of(self, entry->envelope.peer);
-
-    if (peer_home == RF_NONE) {
-        *(is_send ? &self->counts->unmatched_sends : &self->counts->unmatched_receives) += 1;
-        return;
-    }
-    rf_match_note *note = post_entry(self, is_send ? peer_home : own_home, start, entry);
-
-    if (end_index != RF_NONE) {
-        const rf_entry *end = rf_entry_at(self->journal, start.location, end_index);
-
-        if (!is_send) {
-            note->done = end->time;
-        } else if (end->role == RF_CALL_SEND || end->role == RF_CALL_WAIT) {
-            note->done = end->leave;
-        }
-    }
-}
-
-static bool is_worth_matching(const matcher *self, const rf_entry *entry)
-{
-    uint32_t id = entry->envelope.communicator;
-
-    return entry->pattern != RF_PATTERN_NONE && id < self->trace->communicator_count &&
-           self->trace->communicators[id].kind == RF_COMMUNICATOR_INTRA &&
-           self->trace->communicators[id].member_count > 1;
-}
-
-static void post_collective(matcher *self, uint32_t home, rf_partner end, const rf_entry *entry)
-{
-    uint32_t made_up = (uint32_t)self->trace->communicator_count;
-
-    if (!(entry->flags & RF_IS_GUESSED) && !is_worth_matching(self, entry)) {
-        return;
-    }
-    rf_match_note *note = post_entry(self, home, end, entry);
-
-    note->done = entry->time;
-    note->start.index = entry->link;
-    note->end_index = end.index;
-    if (entry->pattern == RF_PATTERN_FINALIZE) {
-        note->envelope.communicator = made_up + FINALIZE_GROUP;
-    } else if (entry->flags & RF_IS_GUESSED) {
-        note->envelope.communicator =
-            made_up + GUESSED_GROUP + (self->guesses_by_path ? end.node : 0);
-    }
-}
-
-static void post_location(matcher *self, size_t location, uint64_t horizon)
-{
-    uint32_t *cursor = &self->cursors[location - self->trace->own_first];
-    uint32_t count = rf_chapter_of(self->journal, location)->entry_count;
-    uint32_t home = home_of(self, self->trace->locations[location].rank);
-
-    for (; *cursor < count; ++*cursor) {
-        const rf_entry *entry = rf_entry_at(self->journal, location, *cursor);
-        rf_partner own = {(uint32_t)location, *cursor,
-                          entry->node == RF_NONE ? RF_NONE : self->shared_nodes[entry->node]};
-
-        if (entry->time > horizon) {
-            return;
-        }
-        if (entry->flags & RF_STARTS_MESSAGE) {
-            post_message(self, home, own, entry);
-        } else if (entry->kind == RF_ENTRY_COLLECTIVE) {
-            post_collective(self, home, own, entry);
-        }
-    }
+    *(rf_match_record *)rf_buffer_extend(out, sizeof *record) = *record;
 }
 
 static uint64_t channel_of(matcher *self, uint32_t link, const rf_envelope *envelope)
@@ -197,31 +51,44 @@ static uint64_t channel_of(matcher *self, uint32_t link, const rf_envelope *enve
     return rf_map_pair(lane, envelope->tag);
 }
 
-static void pair_up(matcher *self, uint32_t link, const rf_match_note *send,
-                    const rf_match_note *receive)
+static void pair_up(matcher *self, uint32_t link, const rf_match_record *send,
+                    const rf_match_record *receive)
 {
     self->counts->messages++;
-    rf_note_delay(self->evidence, link, send->time, receive->done);
-    rf_post_answer(self->journal, &self->answers, receive, send, 0);
-    if (!(receive->flags & RF_POST_UNKNOWN) && send->enter < receive->enter &&
-        receive->enter < send->done) {
-        rf_post_answer(self->journal, &self->answers, send, receive, 0);
+    rf_clock_evidence_add_delay(self->evidence, link, send->time, receive->done);
+    rf_match_record_post_answer(self->comm_log, &self->answers, receive, send, 0);
+    if (self->comm_log->pairs_all_ends) {
+        rf_match_record start = *send;
+        rf_match_record completion = *receive;
+
+        start.end_index = send->start.index;
+        completion.enter = receive->done;
+        rf_match_record_post_answer(self->comm_log, &self->answers, &start, &completion, 0);
+    } else if (receive->flags & RF_POST_UNKNOWN) {
+        if (send->done > 0) {
+            rf_match_record_post_gap(self->comm_log, &self->answers, send, RF_GAP_NO_RECORDS);
+        }
+    } else if (send->enter < receive->enter && receive->enter < send->done) {
+        rf_match_record_post_answer(self->comm_log, &self->answers, send, receive, 0);
+    } else if (send->pattern == RF_SEND_SYNCHRONOUS && receive->enter <= send->done &&
+               send->done > 0) {
+        rf_match_record_add_dependency(self->comm_log, send, receive, false);
     }
 }
 
 /* A channel's queue holds only sends or only receives. */
-static void match_message(matcher *self, const rf_match_note *note)
+static void match_message(matcher *self, const rf_match_record *record)
 {
-    bool is_send = note->kind == RF_ENTRY_SEND;
-    int32_t sender = is_send ? note->rank : note->envelope.peer;
-    int32_t receiver = is_send ? note->envelope.peer : note->rank;
-    uint32_t link = rf_link_between(self->evidence, sender, receiver);
-    uint64_t channel = channel_of(self, link, &note->envelope);
-    rf_match_note other;
+    bool is_send = record->kind == RF_ENTRY_SEND;
+    int32_t sender = is_send ? record->rank : record->envelope.peer;
+    int32_t receiver = is_send ? record->envelope.peer : record->rank;
+    uint32_t link = rf_clock_evidence_link(self->evidence, sender, receiver);
+    uint64_t channel = channel_of(self, link, &record->envelope);
+    rf_match_record other;
 
-    if (rf_queues_meet(&self->messages, channel, note, &other)) {
+    if (rf_queues_meet(&self->messages, channel, record, &other)) {
         *(is_send ? &self->counts->unmatched_receives : &self->counts->unmatched_sends) -= 1;
-        pair_up(self, link, is_send ? note : &other, is_send ? &other : note);
+        pair_up(self, link, is_send ? record : &other, is_send ? &other : record);
     } else {
         *(is_send ? &self->counts->unmatched_sends : &self->counts->unmatched_receives) += 1;
     }
@@ -237,91 +104,78 @@ static uint32_t count_up(rf_map *counts, uint64_t key)
     return count;
 }
 
-static void forward_collective(matcher *self, rf_match_note note)
+static void forward_collective(matcher *self, rf_match_record record)
 {
-    rf_envelope *envelope = &note.envelope;
+    rf_envelope *envelope = &record.envelope;
 
     envelope->tag =
-        count_up(&self->numbers, rf_map_pair((uint32_t)note.rank, envelope->communicator));
+        count_up(&self->numbers, rf_map_pair((uint32_t)record.rank, envelope->communicator));
     size_t owner = ((size_t)envelope->communicator + envelope->tag) % rf_comm_size(self->comm);
 
-    post_note(&self->members.to[owner], &note);
+    post_record(&self->members.to[owner], &record);
 }
 
-static int compare_notes(const void *first, const void *second)
+/* Collective. One location's notes arrive in order, but a rank's threads share its channels,
+ * and so do the peers that record its remote ends or lock its windows. */
+static void take_records(matcher *self)
 {
-    const rf_match_note *a = first;
-    const rf_match_note *b = second;
+    size_t count = rf_alltoallv_exchange(&self->poster.records).length / sizeof(rf_match_record);
+    rf_match_record *records = (rf_match_record *)self->poster.records.incoming.data;
 
-    if (a->time != b->time) {
-        return RF_COMPARE(a->time, b->time);
-    }
-    return RF_COMPARE(rf_map_pair(a->start.location, a->start.index),
-                      rf_map_pair(b->start.location, b->start.index));
-}
-
-/* Collective. One location's notes arrive in order, but a rank's threads share its channels. */
-static void take_notes(matcher *self)
-{
-    size_t count = rf_mailbag_exchange(&self->notes).length / sizeof(rf_match_note);
-    rf_match_note *notes = (rf_match_note *)self->notes.incoming.data;
-
-    if (self->has_busy_threads) {
-        rf_sort(notes, count, sizeof *notes, compare_notes);
+    if (self->poster.has_busy_threads || self->comm_log->pairs_all_ends ||
+        self->trace->window_count > 0) {
+        rf_match_record_sort(records, count);
     }
     for (size_t i = 0; i < count; i++) {
-        if (notes[i].kind == RF_ENTRY_COLLECTIVE) {
-            forward_collective(self, notes[i]);
+        rf_comm_entry_kind kind = records[i].kind;
+
+        if (kind == RF_ENTRY_SEND || kind == RF_ENTRY_RECEIVE) {
+            match_message(self, &records[i]);
+        } else if (kind == RF_ENTRY_COLLECTIVE || kind == RF_ENTRY_COLLECTIVE_POST) {
+            forward_collective(self, records[i]);
         } else {
-            match_message(self, &notes[i]);
+            rf_rma_match_take(&self->rma, &records[i]);
         }
     }
 }
 
 /* Returns the number of its members. */
-static size_t close_instance(matcher *self, uint64_t key)
+static size_t close_instance(matcher *self, uint64_t key, bool lacks_members)
 {
-    rf_match_note member;
+    rf_match_record member;
 
     self->instance.length = 0;
     while (rf_queues_pop(&self->instances, key, &member)) {
-        post_note(&self->instance, &member);
+        post_record(&self->instance, &member);
     }
-    rf_instance instance = {self->journal, &self->answers, self->evidence,
-                            (rf_match_note *)self->instance.data,
+    rf_instance instance = {self->comm_log, &self->answers, self->evidence,
+                            (rf_match_record *)self->instance.data,
                             self->instance.length / sizeof member};
 
     if (instance.count > 0) {
-        rf_answer_collective(&instance);
+        rf_collectives_answer(&instance);
+    }
+    if (lacks_members) {
+        rf_collectives_mark_incomplete(&instance);
     }
     return instance.count;
-}
-
-/* 0 if that is known only at the end. */
-static uint64_t expected_members(const matcher *self, uint32_t communicator)
-{
-    size_t made_up = self->trace->communicator_count;
-
-    if (communicator < made_up) {
-        return self->trace->communicators[communicator].member_count;
-    }
-    return communicator == made_up + FINALIZE_GROUP ? 0 : self->guessing_count;
 }
 
 /* Collective. */
 static void take_members(matcher *self)
 {
-    rf_span arrived = rf_mailbag_exchange(&self->members);
-    const rf_match_note *notes = (const rf_match_note *)arrived.start;
+    rf_span arrived = rf_alltoallv_exchange(&self->members);
+    const rf_match_record *records = (const rf_match_record *)arrived.start;
 
-    for (size_t i = 0; i < arrived.length / sizeof *notes; i++) {
-        const rf_envelope *envelope = &notes[i].envelope;
+    for (size_t i = 0; i < arrived.length / sizeof *records; i++) {
+        const rf_envelope *envelope = &records[i].envelope;
         uint64_t key = rf_map_pair(envelope->communicator, envelope->tag);
 
-        rf_queues_push(&self->instances, key, &notes[i]);
-        if (count_up(&self->sizes, key) + 1 == expected_members(self, envelope->communicator)) {
+        rf_queues_push(&self->instances, key, &records[i]);
+        if (count_up(&self->sizes, key) + 1 ==
+            rf_match_poster_group_size(&self->poster, envelope->communicator)) {
             rf_map_take(&self->sizes, key);
-            close_instance(self, key);
+            close_instance(self, key, false);
         }
     }
 }
@@ -329,62 +183,33 @@ static void take_members(matcher *self)
 /* Collective. */
 static void take_answers(matcher *self)
 {
-    rf_span arrived = rf_mailbag_exchange(&self->answers);
+    rf_span arrived = rf_alltoallv_exchange(&self->answers);
     const rf_answer *answers = (const rf_answer *)arrived.start;
 
     for (size_t i = 0; i < arrived.length / sizeof *answers; i++) {
-        rf_take_answer(self->journal, &answers[i]);
+        rf_match_record_take_answer(self->comm_log, &answers[i]);
     }
-}
-
-/* Collective. The end of a slice in which no process has many entries; the last is UINT64_MAX. */
-static uint64_t next_horizon(matcher *self)
-{
-    const rf_journal *journal = self->journal;
-    size_t own_count = self->trace->own_end - self->trace->own_first;
-    size_t sample =
-        self->next_sample + SAMPLES_PER_SLICE + own_count / LOCATIONS_PER_FURTHER_SAMPLE;
-    int64_t half = INT64_MAX; /* half a time fits, whatever the input */
-
-    if (sample < journal->sample_count) {
-        half = (int64_t)(journal->sampled_times[sample] / 2);
-    }
-    rf_comm_min(self->comm, &half, 1);
-    uint64_t horizon = 2 * (uint64_t)half + 1;
-
-    while (self->next_sample < journal->sample_count &&
-           journal->sampled_times[self->next_sample] <= horizon) {
-        self->next_sample++;
-    }
-    return horizon;
 }
 
 static bool agree(const matcher *self, rf_error *error)
 {
     return rf_comm_agree(self->comm,
-                         rf_journal_check(self->journal, error) &&
+                         rf_comm_log_check(self->comm_log, error) &&
                              rf_paged_check(&self->messages.pool, error) &&
-                             rf_paged_check(&self->instances.pool, error),
+                             rf_paged_check(&self->instances.pool, error) &&
+                             rf_paged_check(&self->epochs.pool, error),
                          error);
-}
-
-static int compare_times(const void *a, const void *b)
-{
-    return RF_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 static bool match_slices(matcher *self, rf_error *error)
 {
-    rf_journal *journal = self->journal;
+    rf_time_slices slices = rf_time_slices_begin(self->comm_log);
     bool ok = true;
 
-    rf_sort(journal->sampled_times, journal->sample_count, sizeof(uint64_t), compare_times);
     for (uint64_t horizon = 0; ok && horizon < UINT64_MAX; ok = agree(self, error)) {
-        horizon = next_horizon(self);
-        for (size_t i = self->trace->own_first; i < self->trace->own_end; i++) {
-            post_location(self, i, horizon);
-        }
-        take_notes(self);
+        horizon = rf_time_slices_next(&slices);
+        rf_match_poster_post(&self->poster, horizon);
+        take_records(self);
         take_members(self);
         take_answers(self);
     }
@@ -397,17 +222,60 @@ static void close_incomplete_instances(matcher *self)
     size_t slot = 0;
 
     do {
-        for (size_t notes = 0; slot < self->sizes.capacity && notes < NOTES_PER_FLUSH; slot++) {
+        for (size_t records = 0; slot < self->sizes.capacity && records < RECORDS_PER_FLUSH;
+             slot++) {
             const rf_map_slot *open = &self->sizes.slots[slot];
 
             if (open->id != RF_NONE) {
-                self->counts->incomplete_collectives +=
-                    open->key >> 32 < self->trace->communicator_count;
-                notes += close_instance(self, open->key);
+                bool lacks_members =
+                    rf_match_poster_is_defined_group(&self->poster, (uint32_t)(open->key >> 32));
+
+                self->counts->incomplete_collectives += lacks_members;
+                records += close_instance(self, open->key, lacks_members);
             }
         }
         take_answers(self);
     } while (rf_comm_any(self->comm, slot < self->sizes.capacity));
+}
+
+/* Collective. Tells the ends that are left in the queues that they have no partner. */
+static void mark_unmatched(matcher *self, rf_queues *queues)
+{
+    uint64_t *keys = rf_allocate(queues->last.count, sizeof *keys);
+    size_t count = 0;
+
+    for (size_t slot = 0; slot < queues->last.capacity; slot++) {
+        if (queues->last.slots[slot].id != RF_NONE) {
+            keys[count++] = queues->last.slots[slot].key;
+        }
+    }
+    do {
+        for (size_t records = 0; count > 0 && records < RECORDS_PER_FLUSH; records++) {
+            rf_match_record record;
+
+            if (!rf_queues_pop(queues, keys[count - 1], &record)) {
+                count--;
+            } else if (record.end_index != RF_NONE) {
+                rf_match_record_post_gap(self->comm_log, &self->answers, &record, RF_GAP_UNMATCHED);
+            }
+        }
+        take_answers(self);
+    } while (rf_comm_any(self->comm, count > 0));
+    free(keys);
+}
+
+/* Collective. */
+static void finish(matcher *self)
+{
+    close_incomplete_instances(self);
+    if (!self->comm_log->pairs_all_ends) {
+        mark_unmatched(self, &self->messages);
+        mark_unmatched(self, &self->epochs);
+    }
+    for (size_t i = self->trace->own_first; i < self->trace->own_end; i++) {
+        rf_probes_resolve(self->comm_log, i);
+        rf_rma_match_place_waits(self->comm_log, i);
+    }
 }
 
 static void sum_counts(const rf_comm *comm, rf_match_counts *counts)
@@ -421,45 +289,46 @@ static void sum_counts(const rf_comm *comm, rf_match_counts *counts)
 
 static void release_matcher(matcher *self)
 {
-    rf_map_release(&self->homes);
-    free(self->cursors);
-    rf_mailbag_release(&self->notes);
-    rf_mailbag_release(&self->members);
-    rf_mailbag_release(&self->answers);
+    rf_match_poster_release(&self->poster);
+    rf_alltoallv_release(&self->members);
+    rf_alltoallv_release(&self->answers);
     rf_map_release(&self->lanes);
     rf_queues_release(&self->messages);
     rf_map_release(&self->numbers);
     rf_map_release(&self->sizes);
     rf_queues_release(&self->instances);
     rf_buffer_release(&self->instance);
+    rf_queues_release(&self->epochs);
+    rf_rma_match_release(&self->rma);
 }
 
-bool rf_match(rf_journal *journal, const uint32_t *shared_nodes, rf_match_counts *counts,
+bool rf_match(rf_comm_log *comm_log, const uint32_t *shared_nodes, rf_match_counts *counts,
               rf_clock_evidence *evidence, rf_error *error)
 {
-    const rf_trace *trace = journal->trace;
+    const rf_trace *trace = comm_log->trace;
     matcher self = {
-        .comm = journal->comm,
-        .journal = journal,
+        .comm = comm_log->comm,
+        .comm_log = comm_log,
         .trace = trace,
-        .shared_nodes = shared_nodes,
         .counts = counts,
         .evidence = evidence,
-        .cursors = rf_allocate_zeroed(trace->own_end - trace->own_first, sizeof(uint32_t)),
-        .notes = rf_mailbag_create(journal->comm),
-        .members = rf_mailbag_create(journal->comm),
-        .answers = rf_mailbag_create(journal->comm),
+        .members = rf_alltoallv_create(comm_log->comm),
+        .answers = rf_alltoallv_create(comm_log->comm),
         .messages = rf_queues_create(),
         .instances = rf_queues_create(),
+        .epochs = rf_queues_create(),
     };
 
+    self.rma = (rf_rma_matcher){comm_log, &self.answers, &self.epochs};
+    for (size_t i = trace->own_first; i < trace->own_end; i++) {
+        rf_probes_link(comm_log, i);
+    }
     *counts = (rf_match_counts){0};
-    find_homes(&self);
-    count_guesses(&self);
+    self.poster = rf_match_poster_create(comm_log, shared_nodes, counts);
     bool ok = match_slices(&self, error);
 
     if (ok) {
-        close_incomplete_instances(&self);
+        finish(&self);
         sum_counts(self.comm, counts);
         ok = agree(&self, error);
     }

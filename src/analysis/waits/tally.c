@@ -1,6 +1,7 @@
 #include "analysis/waits/tally.h"
 
-#include "analysis/mpi_calls.h"
+#include "analysis/messages/mpi_calls.h"
+#include "analysis/waits/thread_waits.h"
 #include "base/memory.h"
 #include "base/sort.h"
 
@@ -14,6 +15,8 @@ typedef struct {
     uint32_t node;
     rf_partner cause;
     uint64_t ticks;
+    uint64_t longest_ticks; /* of one call; 0 for what is not waiting */
+    uint64_t longest_enter;
 } tally_row;
 
 typedef struct {
@@ -36,12 +39,7 @@ typedef struct {
     uint64_t latest_sent;
 } tally;
 
-static uint64_t ticks_from(uint64_t start, uint64_t end)
-{
-    return end > start ? end - start : 0;
-}
-
-static rf_wait_kind kind_of_wait(const rf_entry *entry)
+static rf_wait_kind kind_of_wait(const rf_comm_entry *entry)
 {
     static const rf_wait_kind by_pattern[] = {
         [RF_PATTERN_BARRIER] = RF_WAIT_AT_BARRIER,
@@ -50,29 +48,75 @@ static rf_wait_kind kind_of_wait(const rf_entry *entry)
         [RF_PATTERN_ALL_TO_ONE] = RF_WAIT_EARLY_REDUCE,
         [RF_PATTERN_SCAN] = RF_WAIT_EARLY_SCAN,
         [RF_PATTERN_FINALIZE] = RF_WAIT_AT_FINALIZE,
+        [RF_PATTERN_ALLTOALLV] = RF_WAIT_AT_ALLTOALLV,
+        [RF_PATTERN_WINDOW_CREATE] = RF_WAIT_RMA_CREATE,
+        [RF_PATTERN_FENCE] = RF_WAIT_RMA_FENCE,
+        [RF_PATTERN_WINDOW_FREE] = RF_WAIT_RMA_FREE,
+        [RF_PATTERN_ACCESS] = RF_WAIT_RMA_LATE_POST,
+        [RF_PATTERN_LOCK] = RF_WAIT_RMA_LOCK,
     };
 
-    if (entry->kind == RF_ENTRY_COLLECTIVE) {
+    switch (entry->kind) {
+    case RF_ENTRY_RECEIVE:
+    case RF_ENTRY_PROBE:
+        return RF_WAIT_LATE_SENDER;
+    case RF_ENTRY_SEND:
+    case RF_ENTRY_SEND_COMPLETE:
+        return RF_WAIT_LATE_RECEIVER;
+    case RF_ENTRY_COLLECTIVE_COMPLETE:
+        return RF_WAIT_NONBLOCKING;
+    case RF_ENTRY_WIN_WAIT:
+        return RF_WAIT_RMA_EARLY_WAIT;
+    case RF_ENTRY_WIN_TRANSFER:
+        return entry->pattern == RF_PATTERN_LOCK ? RF_WAIT_RMA_TRANSFER_LOCK
+                                                 : RF_WAIT_RMA_TRANSFER_LATE_POST;
+    default:
         return by_pattern[entry->pattern];
     }
-    return entry->kind == RF_ENTRY_RECEIVE ? RF_WAIT_LATE_SENDER : RF_WAIT_LATE_RECEIVER;
 }
 
-void rf_call_wait_include(rf_call_wait *wait, const rf_entry *entry)
+static uint64_t end_of_call(const rf_comm_entry *entry)
 {
-    if (!(entry->flags & RF_HAS_PARTNER) || entry->role == RF_CALL_TEST) {
+    return entry->kind == RF_ENTRY_COLLECTIVE ? entry->time : entry->leave;
+}
+
+/* The longer wait counts, but a late sender goes before any late receiver. */
+static bool outranks(rf_wait_kind kind, uint64_t ticks, const rf_call_wait *wait)
+{
+    if (wait->ticks > 0 && kind != wait->kind && rf_wait_is(kind, RF_IN_MESSAGE) &&
+        rf_wait_is(wait->kind, RF_IN_MESSAGE)) {
+        return kind == RF_WAIT_LATE_SENDER;
+    }
+    return ticks > wait->ticks;
+}
+
+void rf_tally_include(rf_call_wait *wait, const rf_comm_entry *entry)
+{
+    if (!(entry->flags & RF_HAS_PARTNER) || entry->role == RF_CALL_TEST ||
+        entry->kind == RF_ENTRY_WIN_DATA) {
         return;
     }
-    uint64_t end = entry->kind == RF_ENTRY_COLLECTIVE ? entry->time : entry->leave;
-    uint64_t ticks = ticks_from(entry->enter, RF_MIN(entry->partner_enter, end));
+    if (rf_comm_log_is_of_threads(entry->kind)) {
+        *wait = rf_thread_waits_of(entry);
+        return;
+    }
+    uint64_t ticks =
+        rf_comm_log_ticks(entry->enter, RF_MIN(entry->partner_enter, end_of_call(entry)));
     rf_wait_kind kind = kind_of_wait(entry);
 
-    /* A late sender goes before any late receiver. */
-    if (ticks > 0 &&
-        (wait->ticks == 0 || (kind == wait->kind ? ticks > wait->ticks : kind < wait->kind))) {
+    if (ticks > 0 && outranks(kind, ticks, wait)) {
         wait->ticks = ticks;
         wait->kind = kind;
         wait->entry = *entry;
+    }
+}
+
+static void merge_row(tally_row *row, const tally_row *more)
+{
+    row->ticks += more->ticks;
+    if (more->longest_ticks > row->longest_ticks) {
+        row->longest_ticks = more->longest_ticks;
+        row->longest_enter = more->longest_enter;
     }
 }
 
@@ -88,7 +132,7 @@ static uint32_t add(tally *self, tally_row more)
         RF_RESERVE(self->rows, self->row_capacity, self->row_count + 1);
         self->rows[self->row_count++] = more;
     } else {
-        self->rows[row].ticks += more.ticks;
+        merge_row(&self->rows[row], &more);
     }
     return row;
 }
@@ -113,21 +157,34 @@ static void find_wrong_order(tally *self, uint64_t sent)
     }
 }
 
-static void add_wait(tally *self, const rf_call_wait *wait)
+/* `transferred` is when the last one-sided transfer that the call waited for ended. */
+static void add_wait(tally *self, const rf_call_wait *wait, uint64_t transferred)
 {
-    const rf_entry *entry = &wait->entry;
-    uint32_t row = add(self, (tally_row){wait->kind, entry->node, entry->partner, wait->ticks});
+    const rf_comm_entry *entry = &wait->entry;
+    /* A barrier's wait may include earlier pauses between tasks, which did not begin at `enter`. */
+    uint64_t unbroken = RF_MIN(wait->ticks, rf_comm_log_ticks(entry->enter, entry->partner_enter));
+    uint32_t row = add(self, (tally_row){wait->kind, entry->node, entry->partner, wait->ticks,
+                                         unbroken, entry->enter});
 
     if (wait->kind == RF_WAIT_LATE_SENDER) {
         self->latest_sent = RF_MAX(self->latest_sent, entry->partner_enter);
         self->recent[self->late_sender_count++ % REMEMBERED_LATE_SENDERS] =
             (late_sender){entry->partner_enter, self->latest_sent, row, wait->ticks};
+    } else if (wait->kind == RF_WAIT_RMA_EARLY_WAIT) {
+        uint64_t ticks =
+            rf_comm_log_ticks(RF_MAX(entry->enter, transferred), entry->enter + wait->ticks);
+
+        if (ticks > 0) {
+            add(self, (tally_row){RF_WAIT_RMA_LATE_COMPLETE, entry->node, entry->partner, ticks});
+        }
+    } else if (entry->flags & RF_IS_GUESSED && wait->kind != RF_WAIT_AT_FINALIZE) {
+        add(self, (tally_row){RF_WAIT_GUESSED, entry->node, entry->partner, wait->ticks});
     }
 }
 
-static void add_completion(tally *self, const rf_entry *entry)
+static void add_completion(tally *self, const rf_comm_entry *entry)
 {
-    uint64_t ticks = ticks_from(RF_MAX(entry->first_end, entry->partner_enter), entry->time);
+    uint64_t ticks = rf_comm_log_ticks(RF_MAX(entry->first_end, entry->partner_enter), entry->time);
 
     if (ticks > 0 && entry->pattern == RF_PATTERN_BARRIER) {
         add(self, (tally_row){RF_WAIT_BARRIER_COMPLETION, entry->node, nobody, ticks});
@@ -136,24 +193,64 @@ static void add_completion(tally *self, const rf_entry *entry)
     }
 }
 
-static void add_entries(tally *self, rf_journal *journal, size_t location)
+/* The whole call of an entry that has a gap. The reader may have skipped the missing records. */
+static tally_row unexamined_call(const rf_comm_entry *entry, const rf_trace_location *location)
 {
-    rf_call_wait wait = {0};
+    static const rf_wait_kind by_gap[] = {
+        [RF_GAP_NO_RECORDS] = RF_WAIT_NO_RECORDS,
+        [RF_GAP_UNKNOWN_RECORDS] = RF_WAIT_UNKNOWN_RECORDS,
+        [RF_GAP_UNMATCHED] = RF_WAIT_UNMATCHED,
+        [RF_GAP_INCOMPLETE] = RF_WAIT_INCOMPLETE,
+    };
+    bool may_be_skipped = entry->kind == RF_ENTRY_UNRECORDED && location->has_newer_records;
 
-    for (uint32_t i = 0; i < rf_chapter_of(journal, location)->entry_count; i++) {
-        const rf_entry *entry = rf_entry_at(journal, location, i);
+    return (tally_row){may_be_skipped ? RF_WAIT_UNKNOWN_RECORDS : by_gap[entry->gap], entry->node,
+                       nobody, rf_comm_log_ticks(entry->enter, end_of_call(entry))};
+}
+
+/* What is known of a call whose last entry is still to come. */
+typedef struct {
+    rf_call_wait wait;
+    uint64_t transferred;
+    tally_row unexamined;
+} open_call;
+
+static void end_call(tally *self, open_call *call)
+{
+    if (call->wait.ticks > 0) {
+        add_wait(self, &call->wait, call->transferred);
+    }
+    if (call->unexamined.ticks > call->wait.ticks) {
+        call->unexamined.ticks -= call->wait.ticks;
+        add(self, call->unexamined);
+    }
+    call->wait.ticks = 0;
+    call->transferred = 0;
+    call->unexamined.ticks = 0;
+}
+
+static void add_entries(tally *self, rf_comm_log *comm_log, size_t location)
+{
+    open_call call = {0};
+
+    for (uint32_t i = 0; i < rf_comm_log_index_of(comm_log, location)->entry_count; i++) {
+        const rf_comm_entry *entry = rf_comm_log_entry(comm_log, location, i);
 
         if (entry->flags & RF_HAS_PARTNER && entry->node != RF_NONE) {
-            rf_call_wait_include(&wait, entry);
+            rf_tally_include(&call.wait, entry);
             if (entry->kind == RF_ENTRY_RECEIVE) {
                 find_wrong_order(self, entry->partner_enter);
             } else if (entry->kind == RF_ENTRY_COLLECTIVE) {
                 add_completion(self, entry);
+            } else if (entry->kind == RF_ENTRY_WIN_DATA) {
+                call.transferred = RF_MAX(call.transferred, entry->partner_enter);
             }
         }
-        if (entry->flags & RF_ENDS_CALL && wait.ticks > 0) {
-            add_wait(self, &wait);
-            wait.ticks = 0;
+        if (entry->gap != RF_GAP_NONE && rf_mpi_calls_may_wait(entry->role)) {
+            call.unexamined = unexamined_call(entry, &comm_log->trace->locations[location]);
+        }
+        if (entry->flags & RF_ENDS_CALL) {
+            end_call(self, &call);
         }
     }
 }
@@ -163,7 +260,7 @@ static uint64_t site_of(const tally_row *row)
     return rf_map_pair(row->kind, row->node);
 }
 
-/* By site, then by falling time. */
+/* By site, then by descending time. */
 static int compare_rows(const void *first, const void *second)
 {
     const tally_row *a = first;
@@ -189,10 +286,10 @@ static void fold_lesser_causes(tally *self)
         tally_row row = self->rows[i];
 
         causes = kept > 0 && site_of(&row) == site_of(&self->rows[kept - 1]) ? causes + 1 : 1;
-        if (causes > RF_MOST_CAUSES + 1) {
-            self->rows[kept - 1].ticks += row.ticks;
+        if (causes > RF_MAX_CAUSES + 1) {
+            merge_row(&self->rows[kept - 1], &row);
         } else {
-            row.cause = causes > RF_MOST_CAUSES ? nobody : row.cause;
+            row.cause = causes > RF_MAX_CAUSES ? nobody : row.cause;
             self->rows[kept++] = row;
         }
     }
@@ -210,19 +307,24 @@ static rf_cause cause_of(const rf_trace *trace, const uint32_t *own_nodes, rf_pa
                       partner.node == RF_NONE ? RF_NONE : own_nodes[partner.node]};
 }
 
-void rf_tally_waits(rf_journal *journal, size_t location, const uint32_t *own_nodes,
+void rf_tally_waits(rf_comm_log *comm_log, size_t location, const uint32_t *own_nodes,
                     rf_waits *waits)
 {
-    const rf_trace *trace = journal->trace;
+    const rf_trace *trace = comm_log->trace;
     tally self = {0};
 
-    add_entries(&self, journal, location);
+    add_entries(&self, comm_log, location);
     fold_lesser_causes(&self);
     for (size_t i = 0; i < self.row_count; i++) {
         const tally_row *row = &self.rows[i];
+        rf_wait wait = {row->kind, row->node, cause_of(trace, own_nodes, row->cause),
+                        (double)row->ticks / (double)trace->ticks_per_second};
 
-        rf_waits_add(waits, (rf_wait){row->kind, row->node, cause_of(trace, own_nodes, row->cause),
-                                      (double)row->ticks / (double)trace->ticks_per_second});
+        if (row->longest_ticks > 0) {
+            wait.longest_seconds = (double)row->longest_ticks / (double)trace->ticks_per_second;
+            wait.longest_start = rf_trace_seconds(trace, row->longest_enter);
+        }
+        rf_waits_add(waits, wait);
     }
     rf_map_release(&self.sites);
     rf_map_release(&self.causes);

@@ -2,8 +2,8 @@
 #ifndef RF_CLI_STORE_ACTIONS_H
 #define RF_CLI_STORE_ACTIONS_H
 
+#include "command/command.h"
 #include "model/table.h"
-#include "pipeline/command.h"
 #include "store/store.h"
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "cli/store/actions.h"
 
+#include "analysis/select/selection.h"
 #include "base/memory.h"
 #include "cli/commands.h"
 #include "report/render.h"
@@ -7,7 +8,7 @@
 #include "store/history.h"
 #include "store/tags.h"
 
-enum { MOST_OPTION_WORDS = 12 };
+enum { MAX_OPTION_WORDS = 12 };
 
 typedef struct {
     rf_store_call *call;
@@ -76,10 +77,19 @@ static size_t add_options(const checker *self, const char **words)
     return count;
 }
 
+static void pass_on_selection(const rf_metadata *given, rf_metadata *options)
+{
+    for (size_t i = 0; i < given->count; i++) {
+        if (rf_selection_has_option(given->items[i].key)) {
+            rf_metadata_add(options, given->items[i].key, given->items[i].value);
+        }
+    }
+}
+
 static bool run_diff(const checker *self, const rf_checkout *files, size_t before_count,
                      rf_error *error)
 {
-    const char **words = rf_allocate(MOST_OPTION_WORDS + 2 * files->paths.count, sizeof *words);
+    const char **words = rf_allocate(MAX_OPTION_WORDS + 2 * files->paths.count, sizeof *words);
     size_t count = add_options(self, words);
     rf_call call = *self->call->call;
     rf_arguments arguments;
@@ -91,8 +101,10 @@ static bool run_diff(const checker *self, const rf_checkout *files, size_t befor
         words[count++] = files->paths.items[i];
     }
     call.arguments = &arguments;
-    bool ok = rf_arguments_parse(&arguments, &rf_command_diff, words, count, error) &&
-              rf_command_diff.run(&call, error);
+    bool ok = rf_arguments_parse(&arguments, &rf_command_diff, words, count, error);
+
+    pass_on_selection(&self->call->call->arguments->options, &arguments.options);
+    ok = ok && rf_command_diff.run(&call, error);
 
     rf_arguments_release(&arguments);
     free(words);
@@ -108,7 +120,7 @@ static bool check_label(checker *self, const char *label, rf_error *error)
     bool ok = check_out_ancestor(self, label, &files, &ancestor, error);
     size_t before_count = files.paths.count;
 
-    rf_print_name(label, 0, &name);
+    rf_render_name(label, 0, &name);
     if (ok && !ancestor) {
         fprintf(out, "== %s: no ancestor has this label\n\n", rf_buffer_text(&name));
     } else if (ok) {
@@ -139,7 +151,7 @@ static bool check_labels(checker *self, const char *commit, rf_error *error)
         }
     }
     if (labels.count == 0) {
-        ok = only ? rf_fail_unknown_name(only, "label", &self->results, error)
+        ok = only ? rf_tags_fail_unknown_name(only, "label", &self->results, error)
                   : rf_fail(
                         error,
                         "commit %.12s has no results to check; add some with 'rankfold store add'",

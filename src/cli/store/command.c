@@ -1,9 +1,10 @@
 #include "cli/commands.h"
 
+#include "analysis/select/selection.h"
 #include "base/memory.h"
-#include "base/path.h"
 #include "cli/series_options.h"
 #include "cli/store/actions.h"
+#include "io/path.h"
 #include "store/config.h"
 #include "store/perun_import.h"
 #include "store/proposal.h"
@@ -33,7 +34,7 @@ bool rf_store_print(const rf_store_call *self, rf_table *table, rf_error *error)
 {
     const char *name = rf_store_option(self, "format");
     rf_style style = RF_STYLE_TEXT;
-    bool ok = !name || rf_parse_style(name, &style, error);
+    bool ok = !name || rf_render_parse_style(name, &style, error);
 
     if (ok) {
         rf_render(table, style, 0, self->call->out);
@@ -53,7 +54,7 @@ static bool init(rf_store_call *self, rf_error *error)
     }
     rf_note(log, was_there ? "%s is there already" : "made %s", self->store.folder);
     return (!template_name || rf_config_reset(&self->store, template_name, error)) &&
-           rf_store_propose_job(log, &self->store, error);
+           rf_proposal_make(log, &self->store, error);
 }
 
 /* A word may also be the bare name of a pending file. */
@@ -62,7 +63,7 @@ static bool find_file(const rf_store *store, const char *word, rf_checkout *file
     rf_entries pending = {0};
     rf_tag tag;
 
-    if (rf_parse_tag(word, &tag) || rf_path_exists(word)) {
+    if (rf_tags_parse(word, &tag) || rf_path_exists(word)) {
         return rf_checkout_word(files, word, error);
     }
     bool ok = rf_pending_read(store, &pending, error);
@@ -73,7 +74,7 @@ static bool find_file(const rf_store *store, const char *word, rf_checkout *file
     }
     ok = ok && (found < pending.count
                     ? rf_checkout_entry(files, &pending.items[found], error)
-                    : rf_fail_unknown_name(word, "file or pending result", &pending, error));
+                    : rf_tags_fail_unknown_name(word, "file or pending result", &pending, error));
     rf_entries_release(&pending);
     return ok;
 }
@@ -95,9 +96,11 @@ static bool add(rf_store_call *self, rf_error *error)
             .label = rf_store_option(self, "label"),
             .force = rf_store_option(self, "force") != NULL,
             .keep = rf_store_option(self, "keep") || rf_config_is_on(&config, RF_KEY_KEEP_PENDING),
+            .options = &self->call->arguments->options,
         };
 
-        ok = rf_store_add(&self->call->context, &self->store, files.paths.items[i], request, error);
+        ok = rf_registry_add(&self->call->context, &self->store, files.paths.items[i], request,
+                             error);
     }
     rf_config_release(&config);
     rf_checkout_release(&files);
@@ -108,8 +111,8 @@ static bool add(rf_store_call *self, rf_error *error)
 static bool remove_results(rf_store_call *self, rf_error *error)
 {
     char *commit = rf_store_commit(&self->store, rf_store_option(self, "commit"), error);
-    bool ok = commit && rf_store_remove(self->call->context.log, &self->store, commit, self->words,
-                                        self->word_count, error);
+    bool ok = commit && rf_registry_remove(self->call->context.log, &self->store, commit,
+                                           self->words, self->word_count, error);
 
     free(commit);
     return ok;
@@ -170,7 +173,7 @@ static bool verify(rf_store_call *self, rf_error *error)
 {
     rf_store_size size;
 
-    if (!rf_store_verify(self->call->context.log, &self->store, &size, error)) {
+    if (!rf_upkeep_verify(self->call->context.log, &self->store, &size, error)) {
         return false;
     }
     fprintf(self->call->out, "Whole: %zu object%s for %zu commit%s.\n", size.objects,
@@ -182,7 +185,7 @@ static bool collect_garbage(rf_store_call *self, rf_error *error)
 {
     size_t removed;
 
-    if (!rf_store_collect_garbage(&self->store, &removed, error)) {
+    if (!rf_upkeep_collect_garbage(&self->store, &removed, error)) {
         return false;
     }
     fprintf(self->call->out, "Removed %zu unused file%s.\n", removed, rf_plural(removed));
@@ -195,7 +198,7 @@ static bool import(rf_store_call *self, rf_error *error)
     char *inside = rf_path_join(given, ".perun");
     const char *perun = self->word_count == 0 || rf_path_is_directory(inside) ? inside : given;
     rf_import_counts counts = {0};
-    bool ok = rf_import_perun(&self->call->context, &self->store, perun, &counts, error);
+    bool ok = rf_perun_import(&self->call->context, &self->store, perun, &counts, error);
 
     if (ok || counts.registered + counts.pending > 0) {
         fprintf(self->call->out, "Imported %zu registered and %zu pending profiles.\n",
@@ -208,24 +211,24 @@ static bool import(rf_store_call *self, rf_error *error)
 static const struct action {
     const char *name;
     const char *operands;
-    const char *options; /* beside --quiet, between blanks */
+    const char *options; /* beside --quiet, between blanks; SELECTION stands for all of those */
     const char *help;
-    size_t least_words;
-    size_t most_words;
+    size_t min_words;
+    size_t max_words;
     bool opens_store_itself;
     bool (*run)(rf_store_call *self, rf_error *error);
 } actions[] = {
     {"init", "", "template", "make .rankfold in this git work tree, and propose a job file", 0, 0,
      true, init},
-    {"add", "FILE...", "commit label keep force",
+    {"add", "FILE...", "commit label keep force SELECTION",
      "register summaries, runs or pending results for a commit", 1, SIZE_MAX, false, add},
     {"rm", "TAG|NAME...", "commit", "unregister results", 1, SIZE_MAX, false, remove_results},
     {"status", "", "commit format", "list the registered and the pending results, with their tags",
      0, 0, false, status},
-    {"log", "", "commit label region output force metric format",
+    {"log", "", "commit label region output force metric format SELECTION",
      "list the commits that have results, or one region across them", 0, 0, false,
      rf_store_action_log},
-    {"check", "", "commit label metric allow-partial threshold min-share",
+    {"check", "", "commit label metric allow-partial threshold min-share SELECTION",
      "compare each label with its nearest ancestor; exit 3 on a regression", 0, 0, false,
      rf_store_action_check},
     {"config", "get|set|reset [KEY [VALUE]]", "user template format", "show or change settings", 1,
@@ -247,7 +250,7 @@ static const struct action *find_action(const rf_arguments *arguments, rf_error 
         if (strcmp(action->name, arguments->operands[0]) != 0) {
             continue;
         }
-        if (word_count >= action->least_words && word_count <= action->most_words) {
+        if (word_count >= action->min_words && word_count <= action->max_words) {
             return action;
         }
         rf_error_set(error, RF_WRONG_USAGE, "usage: rankfold store %s %s", action->name,
@@ -265,7 +268,7 @@ static bool takes_option(const struct action *action, const char *name)
 {
     for (rf_span rest = rf_span_of(action->options), option;
          rf_span_next_field(&rest, " ", &option);) {
-        if (rf_span_is(option, name)) {
+        if (rf_span_is(option, rf_selection_has_option(name) ? "SELECTION" : name)) {
             return true;
         }
     }
@@ -293,9 +296,10 @@ static bool check(const rf_arguments *arguments, rf_error *error)
     if (label && !*label) {
         return rf_fail_usage(error, "--label cannot be empty");
     }
-    return (!style_name || rf_parse_style(style_name, &style, error)) &&
-           rf_parse_share(arguments, "threshold", &share, error) &&
-           rf_parse_share(arguments, "min-share", &share, error);
+    return rf_options_check_selection(&arguments->options, error) &&
+           (!style_name || rf_render_parse_style(style_name, &style, error)) &&
+           rf_series_options_parse_share(arguments, "threshold", &share, error) &&
+           rf_series_options_parse_share(arguments, "min-share", &share, error);
 }
 
 static bool run_alone(const rf_call *call, rf_error *error)
@@ -339,8 +343,9 @@ const rf_command rf_command_store = {
                 "rankfold store log --region solve -o solve.html\n"
                 "rankfold diff 0@i:HEAD~1 0@i\n",
     .print_more_help = print_actions,
-    .option_groups = (const rf_option *const[]){store_options, rf_regression_options, NULL},
-    .least_operands = 1,
+    .option_groups = (const rf_option *const[]){store_options, rf_regression_options,
+                                                rf_selection_options, NULL},
+    .min_operands = 1,
     .takes_operands_literally = true,
     .check = check,
     .run = run,

@@ -1,5 +1,6 @@
 #include "cli/store/actions.h"
 
+#include "analysis/compare/region_match.h"
 #include "base/memory.h"
 #include "pipeline/gather_runs.h"
 #include "report/html/panel.h"
@@ -25,22 +26,30 @@ typedef struct {
     size_t capacity;
     rf_strings strings;
     rf_entries seen; /* the names of all regions, to suggest one */
+    rf_strings seen_names;
 } logger;
 
 static void measure_region(logger *self, const rf_series *series, point *result)
 {
-    uint32_t region = rf_regions_find(&series->regions, self->region);
+    uint32_t region = rf_region_match_find(&series->regions, self->region);
 
     result->unit = rf_strings_keep_text(&self->strings, series->unit);
     for (size_t i = 0; region == RF_NONE && i < series->regions.count; i++) {
-        rf_entries_add(&self->seen, (rf_entry){series->regions.items[i].name, "", "", 0});
+        const char *name = series->regions.items[i].name;
+        size_t count = self->seen_names.count;
+
+        if (rf_strings_add(&self->seen_names, rf_span_of(name)) == count) {
+            rf_entries_add(&self->seen, (rf_entry){name, "", "", 0});
+        }
     }
     if (region == RF_NONE) {
         return;
     }
+    rf_series_row row = rf_series_row_of(&series->region_values, region);
+
     result->means = (rf_means){0};
-    for (size_t run = 0; run < series->run_count; run++) {
-        rf_means means = series->runs[run].regions[region];
+    for (size_t i = 0; i < row.count; i++) {
+        rf_means means = row.items[i].means;
 
         result->means.inclusive +=
             isnan(means.inclusive) ? 0 : means.inclusive / (double)series->run_count;
@@ -70,6 +79,7 @@ static bool add_point(logger *self, const rf_commit *commit, const rf_entries *e
             .allow_partial = true};
 
         request.metric = rf_store_option(self->call, "metric");
+        request.analysis.options = &self->call->call->arguments->options;
         ok = rf_gather_runs(&silent, request, &series, error);
     }
     if (ok && self->region) {
@@ -136,7 +146,7 @@ static rf_table build_table(const logger *self, bool oldest_first)
         const point *row = &self->points[oldest_first ? self->count - 1 - i : i];
         char id[13];
 
-        if (measured && *row->unit && strcmp(row->unit, measured->unit) != 0) {
+        if (measured && !isnan(row->means.inclusive) && strcmp(row->unit, measured->unit) != 0) {
             continue; /* another label, measured in something else */
         }
         snprintf(id, sizeof id, "%s", row->commit->id);
@@ -158,17 +168,16 @@ static bool write_page(const logger *self, const char *path, rf_error *error)
     rf_table table = build_table(self, true);
     rf_panel panel = {
         .heading = self->region,
-        .description =
-            "The inclusive value on the mean location, for each commit that has results.",
+        .description = "The inclusive value on the mean rank, for each commit that has results.",
         .table = &table,
         .x = "commit",
         .y = "inclusive",
         .series = "label",
     };
     rf_output output;
-    bool ok = rf_output_begin(&output, path, RF_OUTPUT_FILE,
-                              rf_store_option(self->call, "force") != NULL, error) &&
-              rf_write_table_page("Across commits", &panel, output.temporary, error) &&
+    bool ok = rf_output_begin_for_user(&output, path, RF_OUTPUT_FILE,
+                                       rf_store_option(self->call, "force") != NULL, error) &&
+              rf_panel_write_page("Across commits", &panel, output.temporary, error) &&
               rf_output_commit(&output, error);
 
     rf_output_release(&output);
@@ -181,7 +190,7 @@ static bool present(const logger *self, rf_error *error)
     const char *page = rf_store_option(self->call, "output");
 
     if (self->region && !find_measured(self)) {
-        return rf_fail_unknown_name(self->region, "region in the results", &self->seen, error);
+        return rf_tags_fail_unknown_name(self->region, "region in the results", &self->seen, error);
     }
     if (page) {
         return self->region ? write_page(self, page, error)
@@ -209,6 +218,7 @@ bool rf_store_action_log(rf_store_call *self, rf_error *error)
     free(state.points);
     rf_strings_release(&state.strings);
     rf_entries_release(&state.seen);
+    rf_strings_release(&state.seen_names);
     rf_strings_release(&indexed);
     rf_history_release(&history);
     free(commit);

@@ -1,15 +1,12 @@
-#include "formats/chrome/chrome.h"
+#include "formats/chrome/write.h"
 
-#include "base/json.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "formats/common/tracks.h"
+#include "io/json.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-/* An event takes 70 to 90 bytes, and browsers fail from about 0.9 GB. */
-enum { MOST_EVENTS = 10000000 };
 
 typedef struct {
     rf_tracks tracks;
@@ -20,7 +17,7 @@ typedef struct {
 static void put_text(rf_buffer *out, const char *key, const char *text)
 {
     rf_buffer_print(out, ",\"%s\":", key);
-    rf_print_json_text(text, out);
+    rf_json_print_text(text, out);
 }
 
 /* From integers, so that every nanosecond stays. printf() would take most of the time. */
@@ -61,8 +58,11 @@ static const char *describe_region(encoder *self, uint32_t id)
     if (!self->regions[id]) {
         const rf_region *region = &self->tracks.trace->regions.items[id];
         rf_buffer members = {0};
+        rf_buffer name = {0};
 
-        put_text(&members, "name", region->name);
+        rf_regions_print_unique_name(&self->tracks.trace->regions, id, &name);
+        put_text(&members, "name", rf_buffer_text(&name));
+        rf_buffer_release(&name);
         if (*region->group) {
             put_text(&members, "cat", region->group);
         }
@@ -80,14 +80,34 @@ static void put_message(encoder *self, const rf_event *event)
     rf_buffer_print(out, ",\"name\":\"%s\",\"args\":{\"peer\":%d,\"tag\":%u,\"bytes\":%" PRIu64,
                     rf_event_kind_name(event->kind), event->message.peer, event->message.tag,
                     event->message.bytes);
-    if (!rf_is_message(event)) {
+    if (rf_event_is(event->kind, RF_TRAIT_REMOTE)) {
         rf_buffer_print(out, ",\"rank\":%u}}", event->id);
         return;
     }
     rf_buffer_append_text(out, "}}");
     rf_buffer_print(open_event(self, is_send ? 's' : 'f', event->time),
                     ",\"name\":\"message\",\"cat\":\"message\",\"id\":\"0x%" PRIx64 "\"%s}",
-                    rf_tracks_flow_id(&self->tracks, event), is_send ? "" : ",\"bp\":\"e\"");
+                    event->message.request, is_send ? "" : ",\"bp\":\"e\"");
+}
+
+/* An arrow is bound to the slices that enclose its ends. */
+static void put_launch_arrow(encoder *self, const rf_event *event)
+{
+    bool is_launch = event->kind == RF_EVENT_GPU_LAUNCH;
+
+    if (event->work.correlation != RF_NO_CORRELATION) {
+        rf_buffer_print(open_event(self, is_launch ? 's' : 'f', event->time),
+                        ",\"name\":\"launch\",\"cat\":\"launch\",\"id\":\"0x%" PRIx64 "\"%s}",
+                        rf_tracks_launch_id(&self->tracks, event),
+                        is_launch ? "" : ",\"bp\":\"e\"");
+    }
+}
+
+static void put_instant(encoder *self, const rf_event *event, const char *key, uint64_t value)
+{
+    rf_buffer_print(open_event(self, 'i', event->time),
+                    ",\"name\":\"%s\",\"args\":{\"%s\":%" PRIu64 "}}",
+                    rf_event_kind_name(event->kind), key, value);
 }
 
 /* Counters belong to a process, so the key tells its threads apart. */
@@ -102,7 +122,7 @@ static void put_reading(encoder *self, const rf_event *event)
     if (event->reading.is_integer) {
         rf_buffer_print(out, "%" PRId64, event->reading.integer);
     } else {
-        rf_print_real(out, event->reading.value);
+        rf_number_print_real(out, event->reading.value);
     }
     rf_buffer_append_text(out, "}}");
 }
@@ -123,6 +143,16 @@ static bool put_event(encoder *self, const rf_event *event)
     case RF_EVENT_REMOTE_RECEIVE:
         put_message(self, event);
         return true;
+    case RF_EVENT_GPU_LAUNCH:
+    case RF_EVENT_GPU_START:
+        put_launch_arrow(self, event);
+        return true;
+    case RF_EVENT_GROUP_COLLECTIVE:
+        put_instant(self, event, "bytes", event->collective.bytes_sent);
+        return true;
+    case RF_EVENT_STEP:
+        put_instant(self, event, "number", event->step);
+        return true;
     case RF_EVENT_COUNTER:
     case RF_EVENT_USER_EVENT:
         if (isfinite(event->reading.value)) {
@@ -130,7 +160,7 @@ static bool put_event(encoder *self, const rf_event *event)
         }
         return isfinite(event->reading.value);
     case RF_EVENT_MARKER:
-        self->tracks.account->lost_markers[event->id]++;
+        self->tracks.event_counts->lost_markers[event->id]++;
         return false;
     default:
         return false;
@@ -140,45 +170,46 @@ static bool put_event(encoder *self, const rf_event *event)
 static void encode(rf_tracks *tracks, const rf_event *events, size_t count)
 {
     for (const rf_event *event = events; event < events + count; event++) {
-        tracks->account->kinds[event->kind].written += put_event((encoder *)tracks, event);
+        tracks->event_counts->kinds[event->kind].written += put_event((encoder *)tracks, event);
     }
 }
 
-/* Frees `name`. */
-static void put_name(encoder *self, const char *what, char *name)
+/* Frees `name`. `more` has further members of the arguments. */
+static void put_name(encoder *self, const char *what, char *name, const char *more)
 {
     rf_buffer *out = &self->tracks.out;
 
     rf_buffer_print(out, "{\"ph\":\"M\"%s,\"name\":\"%s\",\"args\":{\"name\":", self->place, what);
-    rf_print_json_text(name, out);
-    rf_buffer_append_text(out, "}}");
+    rf_json_print_text(name, out);
+    rf_buffer_print(out, "%s}}", more);
     free(name);
 }
 
 static void begin(rf_tracks *tracks)
 {
     encoder *self = (encoder *)tracks;
+    bool is_gpu = tracks->trace->locations[tracks->location].kind == RF_LOCATION_GPU;
 
     free(self->place);
     self->place = rf_text_format(",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64,
                                  rf_tracks_process_id(tracks), rf_tracks_thread_id(tracks));
     rf_buffer_append_text(&tracks->out, tracks->location > 0 ? ",\n" : "");
-    put_name(self, "thread_name", rf_tracks_thread_name(tracks));
+    put_name(self, "thread_name", rf_tracks_thread_name(tracks), is_gpu ? ",\"kind\":\"gpu\"" : "");
 }
 
 static void end(rf_tracks *tracks)
 {
     if (rf_tracks_is_first_of_rank(tracks)) {
         rf_buffer_append_text(&tracks->out, ",\n");
-        put_name((encoder *)tracks, "process_name", rf_tracks_process_name(tracks));
+        put_name((encoder *)tracks, "process_name", rf_tracks_process_name(tracks), "");
     }
 }
 
-static bool write_trace(const rf_context *context, rf_trace *trace, const char *path,
-                        rf_account *account, rf_error *error)
+bool rf_chrome_write_trace(const rf_context *context, rf_trace *trace, const char *path,
+                           rf_event_counts *event_counts, rf_error *error)
 {
     encoder self = {
-        .tracks = {trace, account, "{\"traceEvents\":[\n", "\n]}\n", begin, encode, end},
+        .tracks = {trace, event_counts, "{\"traceEvents\":[\n", "\n]}\n", begin, encode, end},
         .regions = rf_allocate_zeroed(trace->regions.count, sizeof *self.regions),
     };
     bool ok = rf_tracks_write(context, &self.tracks, path, error);
@@ -190,10 +221,3 @@ static bool write_trace(const rf_context *context, rf_trace *trace, const char *
     free(self.place);
     return ok;
 }
-
-const rf_format rf_format_chrome = {
-    .name = "chrome",
-    .description = "Chrome's trace-event JSON, which many viewers and scripts read: NAME.json",
-    .write_trace = write_trace,
-    .most_events_for_viewer = MOST_EVENTS,
-};

@@ -20,7 +20,7 @@ void rf_batch_start(rf_batch *batch, const rf_trace *trace, rf_event_sink sink, 
 
 static void deliver(rf_batch *batch, size_t count)
 {
-    batch->ok = batch->ok && rf_may_continue(batch->error) &&
+    batch->ok = batch->ok && rf_stop_may_continue(batch->error) &&
                 batch->sink.take(batch->sink.state, batch->events, count, batch->error);
     batch->count -= count;
     memmove(batch->events, batch->events + count, batch->count * sizeof(rf_event));
@@ -49,7 +49,7 @@ static size_t find_place(const rf_batch *batch, uint32_t counter, uint64_t time)
     for (size_t position = last; position-- > 0 && last - position < LOOK_BACK;) {
         const rf_event *event = &batch->events[position];
 
-        if (event->kind <= RF_EVENT_LEAVE && event->id != batch->without_counts) {
+        if (rf_event_is_enter_or_leave(event->kind) && event->id != batch->without_counts) {
             bool awaits_it = event->time == time && !has_reading_before(batch, position, counter);
 
             return awaits_it ? position : last;

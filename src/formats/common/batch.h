@@ -16,10 +16,10 @@ typedef struct {
 
 void rf_batch_start(rf_batch *batch, const rf_trace *trace, rf_event_sink sink, rf_error *error);
 
-/* For rf_batch_add() alone. */
+/* Only rf_batch_add() calls this. */
 void rf_batch_make_room(rf_batch *batch);
 
-/* The caller fills in what else the kind has. */
+/* Appends an event and returns it, so that the caller can fill in the members that its kind has. */
 static inline rf_event *rf_batch_add(rf_batch *batch, rf_event_kind kind, uint32_t id,
                                      uint64_t time)
 {
@@ -37,7 +37,7 @@ static inline rf_event *rf_batch_add(rf_batch *batch, rf_event_kind kind, uint32
 /* Some tools write a counter after its enter or leave. This puts it before, as the model has it. */
 void rf_batch_add_counter(rf_batch *batch, uint32_t counter, uint64_t time, rf_reading reading);
 
-/* Delivers the rest. False if the sink failed at any point. */
+/* Delivers the remaining events. It returns false if the sink has failed at any point. */
 bool rf_batch_finish(rf_batch *batch);
 
 #endif

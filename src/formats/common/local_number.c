@@ -5,13 +5,13 @@
 
 enum { LONGEST_NUMBER = 128 };
 
-bool rf_parse_local_real(rf_span text, double *value)
+bool rf_local_number_parse(rf_span text, double *value)
 {
     const char *comma = rf_span_find(text, ",");
     char plain[LONGEST_NUMBER];
 
     if (!comma) {
-        return rf_parse_real(text, value);
+        return rf_number_parse_real(text, value);
     }
     size_t mark = (size_t)(comma - text.start);
     bool is_between_digits =
@@ -22,7 +22,7 @@ bool rf_parse_local_real(rf_span text, double *value)
     }
     memcpy(plain, text.start, text.length);
     plain[mark] = '.';
-    return rf_parse_real((rf_span){plain, text.length}, value);
+    return rf_number_parse_real((rf_span){plain, text.length}, value);
 }
 
 /* A mark between groups has at least two digits after it: India's groups have two. */
@@ -44,7 +44,7 @@ static bool skip_group_mark(rf_span *text, char decimal_mark)
     return false;
 }
 
-bool rf_parse_grouped_real(rf_span text, char decimal_mark, double *value)
+bool rf_local_number_parse_grouped(rf_span text, char decimal_mark, double *value)
 {
     char plain[LONGEST_NUMBER];
     size_t length = 0;
@@ -61,5 +61,5 @@ bool rf_parse_grouped_real(rf_span text, char decimal_mark, double *value)
         plain[length++] = (char)(byte == decimal_mark ? '.' : byte);
         text = (rf_span){text.start + 1, text.length - 1};
     }
-    return text.length == 0 && rf_parse_real((rf_span){plain, length}, value);
+    return text.length == 0 && rf_number_parse_real((rf_span){plain, length}, value);
 }

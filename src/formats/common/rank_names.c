@@ -2,19 +2,19 @@
 
 #include "base/limits.h"
 #include "base/number.h"
-#include "base/path.h"
+#include "io/path.h"
 
-bool rf_parse_rank(rf_span digits, int32_t *rank)
+bool rf_rank_names_parse(rf_span digits, int32_t *rank)
 {
-    return rf_parse_index(digits, rank) && *rank < RF_MOST_RANKS;
+    return rf_number_parse_index(digits, rank) && *rank < RF_MAX_RANKS;
 }
 
-bool rf_take_rank(rf_span *text, int32_t *rank)
+bool rf_rank_names_take(rf_span *text, int32_t *rank)
 {
     rf_span digits = rf_span_leading_digits(*text);
 
     *text = rf_span_between(rf_span_end(digits), rf_span_end(*text));
-    return rf_parse_rank(digits, rank);
+    return rf_rank_names_parse(digits, rank);
 }
 
 /* "rank3", "rank_3", "rank-3" or "rank.3" */
@@ -30,10 +30,10 @@ static bool find_named_rank(rf_span name, int32_t *rank)
     if (rest.length > 0 && strchr("_-.", rest.start[0])) {
         rest = (rf_span){rest.start + 1, rest.length - 1};
     }
-    return rf_take_rank(&rest, rank);
+    return rf_rank_names_take(&rest, rank);
 }
 
-int32_t rf_rank_from_name(const char *path)
+int32_t rf_rank_names_find(const char *path)
 {
     rf_span name = rf_span_of(rf_path_base(path));
     rf_span folder = rf_span_between(path, name.start - (name.start > path));
@@ -46,7 +46,7 @@ int32_t rf_rank_from_name(const char *path)
         return rank;
     }
     for (rf_span field; rf_span_next_field(&name, ".", &field);) {
-        if (rf_parse_rank(field, &rank)) {
+        if (rf_rank_names_parse(field, &rank)) {
             found = rank;
             numbers++;
         }
@@ -88,7 +88,7 @@ static bool number_by_difference(rf_sources sources, int32_t *ranks)
         rf_span rest = rf_span_of(rf_path_base(sources.items[i].path) + prefix);
 
         /* Numbers far beyond the count of files are those of jobs or processes. */
-        if (sources.items[i].claim.rank >= 0 || !rf_take_rank(&rest, &ranks[i]) ||
+        if (sources.items[i].claim.rank >= 0 || !rf_rank_names_take(&rest, &ranks[i]) ||
             (size_t)ranks[i] > 2 * sources.count || (suffix && !rf_span_is(rest, suffix))) {
             return false;
         }
@@ -97,7 +97,7 @@ static bool number_by_difference(rf_sources sources, int32_t *ranks)
     return true;
 }
 
-int32_t *rf_ranks_from_names(rf_sources sources)
+int32_t *rf_rank_names_find_all(rf_sources sources)
 {
     int32_t *ranks = rf_allocate(sources.count, sizeof *ranks);
 

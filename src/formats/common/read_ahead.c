@@ -1,26 +1,26 @@
 #include "formats/common/read_ahead.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "io/file.h"
 
 #include <fcntl.h>
 #include <sys/resource.h>
 
 enum { FILES_AT_ONCE = 32, BYTES_OF_EACH = 1 << 20 };
 
-rf_share rf_read_ahead_due(rf_read_ahead *state, rf_share unread)
+rf_partition rf_read_ahead_due(rf_read_ahead *state, rf_partition unread)
 {
     struct rusage usage;
 
     if (unread.first + FILES_AT_ONCE <= state->end || getrusage(RUSAGE_SELF, &usage) != 0) {
-        return (rf_share){0};
+        return (rf_partition){0};
     }
-    rf_share due = {RF_MAX(state->end, unread.first), 0};
+    rf_partition due = {RF_MAX(state->end, unread.first), 0};
     bool has_used_disk = usage.ru_inblock > state->disk_blocks;
 
     *state = (rf_read_ahead){due.first + FILES_AT_ONCE, usage.ru_inblock};
     due.end = RF_MIN(state->end, unread.end);
-    return has_used_disk && due.first < due.end ? due : (rf_share){0};
+    return has_used_disk && due.first < due.end ? due : (rf_partition){0};
 }
 
 void rf_read_ahead_announce(const char *path)

@@ -5,7 +5,7 @@
 #ifndef RF_FORMATS_COMMON_READ_AHEAD_H
 #define RF_FORMATS_COMMON_READ_AHEAD_H
 
-#include "parallel/share.h"
+#include "comm/partition.h"
 
 /* All zeros is the start. */
 typedef struct {
@@ -13,9 +13,11 @@ typedef struct {
     long disk_blocks; /* that this process had read by then */
 } rf_read_ahead;
 
-/* Which of the files still to be read are due to be announced: none while all come from the cache.
+/*
+ * Returns the unread files that should be announced now. That is none for as long as all files come
+ * from the cache.
  */
-rf_share rf_read_ahead_due(rf_read_ahead *state, rf_share unread);
+rf_partition rf_read_ahead_due(rf_read_ahead *state, rf_partition unread);
 
 /* Asks for the start of a file, without waiting for it. A fault is left for the reader to find. */
 void rf_read_ahead_announce(const char *path);

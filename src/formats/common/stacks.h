@@ -1,4 +1,4 @@
-/* A summary as weighted stacks, which is what flame-graph viewers and their like read. */
+/* Presents a summary as weighted stacks, which flame-graph viewers and similar tools read. */
 #ifndef RF_FORMATS_COMMON_STACKS_H
 #define RF_FORMATS_COMMON_STACKS_H
 
@@ -7,14 +7,16 @@
 #include <stdio.h>
 
 /* Up to this many locations are also given one by one. */
-enum { RF_MOST_SEPARATE_LOCATIONS = 64 };
+enum { RF_MAX_SEPARATE_LOCATIONS = 64 };
 
 /* The tree is the summary's, in pre-order. */
 typedef struct {
     const rf_summary *summary;
     const rf_profile *profile;
-    size_t metric;          /* for formats that have just one, or show one first */
-    rf_location *locations; /* all of them, or none if there are too many */
+    size_t metric; /* for formats that have just one, or show one first */
+    size_t *sums;  /* the metrics that can be weights, in their order */
+    size_t sum_count;
+    rf_location *locations; /* all threads and streams, or none if there are too many */
     size_t location_count;
     rf_strings strings;
 } rf_stacks;
@@ -22,8 +24,11 @@ typedef struct {
 /* Writes to a stream, whose errors the caller checks. */
 typedef void rf_stack_printer(const rf_stacks *stacks, FILE *out);
 
-/* Collective; a format's write_profile(). The first process prints. */
-bool rf_write_stacks(const rf_context *context, const rf_summary *summary, const char *path,
+/*
+ * Collective. Implements a format's write_profile(): the data is gathered on the root, which calls
+ * `print`. Values are added up, so it fails unless the chosen metric is a sum.
+ */
+bool rf_stacks_write(const rf_context *context, const rf_summary *summary, const char *path,
                      rf_stack_printer *print, rf_error *error);
 
 /*
@@ -37,16 +42,16 @@ double rf_stack_value(const rf_stacks *stacks, const rf_location *location, uint
 int64_t rf_stack_weight(const rf_stacks *stacks, const rf_location *location, uint32_t node,
                         size_t metric);
 
-bool rf_is_in_seconds(const rf_metric *metric);
-bool rf_is_in_bytes(const rf_metric *metric);
+bool rf_stacks_is_in_seconds(const rf_metric *metric);
+bool rf_stacks_is_in_bytes(const rf_metric *metric);
 
-static inline const rf_region *rf_region_at(const rf_stacks *stacks, uint32_t node)
+static inline const rf_region *rf_stacks_region_at(const rf_stacks *stacks, uint32_t node)
 {
     return &stacks->profile->regions.items[stacks->profile->tree.nodes[node].region];
 }
 
-/* Viewers cannot show an empty name. */
-static inline const char *rf_shown_name(const rf_region *region)
+/* Returns the region's name, or a placeholder if it is empty, which viewers cannot show. */
+static inline const char *rf_stacks_shown_name(const rf_region *region)
 {
     return *region->name ? region->name : "[unknown]";
 }
@@ -62,6 +67,6 @@ typedef struct {
 void rf_stack_path_visit(rf_stack_path *path, const rf_tree *tree, uint32_t node);
 
 /* Writes the buffer's content, and empties it. */
-void rf_flush_buffer(rf_buffer *buffer, FILE *out);
+void rf_stacks_flush(rf_buffer *buffer, FILE *out);
 
 #endif

@@ -1,23 +1,24 @@
 #include "formats/common/tracks.h"
 
-#include "formats/common/spool.h"
+#include "base/hash.h"
+#include "comm/shared_file.h"
 
 typedef struct {
     rf_tracks *tracks;
-    rf_spool spool;
+    rf_shared_file *file;
     uint64_t early_events;
 } writer;
 
 static bool flush(writer *self, rf_error *error)
 {
     rf_tracks *tracks = self->tracks;
-    bool ok =
-        tracks->out.length == 0 ||
-        rf_spool_write(&self->spool,
-                       tracks->pack ? tracks->pack(tracks) : rf_buffer_span(&tracks->out), error);
 
+    if (tracks->out.length > 0) {
+        rf_shared_file_append(self->file,
+                              tracks->pack ? tracks->pack(tracks) : rf_buffer_span(&tracks->out));
+    }
     tracks->out.length = 0;
-    return ok;
+    return rf_shared_file_is_sound(self->file, error);
 }
 
 static bool take(void *state, const rf_event *events, size_t count, rf_error *error)
@@ -37,7 +38,6 @@ static bool write_location(writer *self, size_t location, rf_error *error)
     rf_tracks *tracks = self->tracks;
 
     tracks->location = location;
-    rf_numbering_begin(tracks->numbering, location);
     tracks->begin(tracks);
     if (!rf_trace_read(tracks->trace, location, (rf_event_sink){take, self}, error)) {
         return false;
@@ -51,14 +51,19 @@ static bool write_part(const rf_context *context, writer *self, rf_error *error)
     const rf_tracks *tracks = self->tracks;
     const rf_trace *trace = tracks->trace;
     bool is_last = rf_comm_process(context->comm) + 1 == rf_comm_size(context->comm);
-    bool ok = !rf_comm_is_first(context->comm) ||
-              rf_spool_write(&self->spool, rf_span_of(tracks->opening), error);
+    bool ok = rf_shared_file_is_sound(self->file, error);
 
+    if (rf_comm_is_root(context->comm)) {
+        rf_shared_file_append(self->file, rf_span_of(tracks->opening));
+    }
     for (size_t i = trace->own_first; ok && i < trace->own_end; i++) {
         ok = write_location(self, i, error);
         rf_progress(context->log, (double)(i + 1), (double)trace->own_end);
     }
-    return ok && (!is_last || rf_spool_write(&self->spool, rf_span_of(tracks->closing), error));
+    if (is_last) {
+        rf_shared_file_append(self->file, rf_span_of(tracks->closing));
+    }
+    return ok;
 }
 
 bool rf_tracks_write(const rf_context *context, rf_tracks *tracks, const char *path,
@@ -66,18 +71,14 @@ bool rf_tracks_write(const rf_context *context, rf_tracks *tracks, const char *p
 {
     writer self = {tracks};
 
-    tracks->numbering = rf_numbering_create(context->comm, tracks->trace, error);
-    if (!tracks->numbering) {
-        return false;
-    }
-    bool ok =
-        rf_spool_open(&self.spool, context->comm, path, error) && write_part(context, &self, error);
+    self.file = rf_shared_file_create(context->comm, path, RF_SHARED_FILE_PLAIN);
+    bool ok = rf_comm_agree(context->comm, write_part(context, &self, error), error);
 
-    rf_account_note_change(tracks->account, "events moved to time 0, as they were before it",
-                           self.early_events);
-    rf_numbering_destroy(tracks->numbering);
+    rf_event_counts_note_change(
+        tracks->event_counts, "events moved to time 0, as they were before it", self.early_events);
     rf_buffer_release(&tracks->out);
-    return rf_spool_finish(&self.spool, ok, error);
+    return ok ? rf_shared_file_finish(self.file, error)
+              : rf_shared_file_close(self.file, ok, error);
 }
 
 static const rf_trace_location *location_of(const rf_tracks *tracks)
@@ -118,12 +119,15 @@ char *rf_tracks_thread_name(const rf_tracks *tracks)
 {
     const rf_trace_location *location = location_of(tracks);
 
-    return rf_text_format("%s %d", rf_location_kind_name(location->kind), location->thread);
+    if (*location->name) {
+        return rf_text_copy(location->name);
+    }
+    return rf_text_format("%s %d", rf_location_kind_title(location->kind), location->thread);
 }
 
-uint64_t rf_tracks_flow_id(rf_tracks *tracks, const rf_event *event)
+uint64_t rf_tracks_launch_id(const rf_tracks *tracks, const rf_event *event)
 {
-    rf_channel_end end = rf_channel_end_of(location_of(tracks)->rank, event);
+    uint64_t key[] = {rf_tracks_process_id(tracks), event->work.correlation};
 
-    return rf_message_id(end, rf_numbering_next(tracks->numbering, end));
+    return rf_hash(key, sizeof key, 0) | UINT64_C(1) << 63;
 }

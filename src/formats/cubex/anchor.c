@@ -5,15 +5,12 @@
 #include "base/number.h"
 #include "base/sort.h"
 #include "formats/common/marks.h"
+#include "formats/common/namesakes.h"
 #include "formats/common/xml_text.h"
 #include "formats/cubex/cubex.h"
+#include "model/region_role.h"
 
 #include <limits.h>
-
-#define ZLIB_CONST
-#include <zlib.h>
-
-enum { INFLATE_STEP = 1 << 18 };
 
 /* A region's group, as in OTF2 traces, and its paradigm in Cube. */
 static const struct {
@@ -37,6 +34,8 @@ typedef struct {
     uint32_t item; /* its place among the anchor's metrics, nodes or locations */
     int32_t rank;  /* these two are handed down */
     const char *host;
+    const char *name; /* these two are of a process */
+    const char *creator;
 } frame;
 
 typedef struct {
@@ -45,6 +44,7 @@ typedef struct {
     const char *file;
     const char *name;
     const char *paradigm;
+    const char *role;
     const char *description;
 } region_fields;
 
@@ -57,11 +57,25 @@ typedef struct {
     size_t frame_capacity;
     rf_buffer text;
     region_fields region;
-    rf_map regions; /* by Cube's id */
+    region_fields *defined; /* until all are known, nodes name their regions by these */
+    size_t defined_count;
+    size_t defined_capacity;
+    rf_map regions; /* the place in `defined`, by Cube's id */
+    rf_map ranks;   /* by the id of a process's name among the profile's strings */
     const char *fault;
 } reader;
 
-const char *rf_cube_paradigm_of(const char *groups)
+rf_location_kind rf_cubex_location_kind(const rf_cube_location *location)
+{
+    if (rf_text_is_among(location->type,
+                         (const char *const[]){"gpu", "accelerator stream", NULL})) {
+        return RF_LOCATION_GPU;
+    }
+    return strcmp(location->type, "metric") == 0 ? RF_LOCATION_METRICS
+                                                 : rf_location_kind_of_thread(location->thread);
+}
+
+const char *rf_cubex_paradigm_of(const char *groups)
 {
     rf_span rest = rf_span_of(groups);
 
@@ -76,9 +90,8 @@ const char *rf_cube_paradigm_of(const char *groups)
 }
 
 /* Old files name the paradigm in the description, and rankfold puts all groups there. */
-static const char *group_of(const reader *self)
+static const char *group_of(const reader *self, const region_fields *region)
 {
-    const region_fields *region = &self->region;
     const char *paradigm = *region->paradigm ? region->paradigm : region->description;
 
     if (*rf_metadata_get(&self->anchor->attributes, RF_TREE_MARK)) {
@@ -109,7 +122,7 @@ static int32_t index_in(const char *text)
 {
     int32_t index;
 
-    return rf_parse_index(rf_span_trim(rf_span_of(text)), &index) ? index : -1;
+    return rf_number_parse_index(rf_span_trim(rf_span_of(text)), &index) ? index : -1;
 }
 
 /* Syntax 4.0 has other names for the parts of the system. */
@@ -164,8 +177,14 @@ static uint32_t add_location(reader *self, const frame *above, const char **attr
     rf_cube_anchor *anchor = self->anchor;
 
     RF_RESERVE(anchor->locations, anchor->location_capacity, anchor->location_count + 1);
-    anchor->locations[anchor->location_count] = (rf_cube_location){
-        index_in(rf_xml_attribute(attributes, "Id")), above->rank, 0, above->host};
+    anchor->locations[anchor->location_count] =
+        (rf_cube_location){index_in(rf_xml_attribute(attributes, "Id")),
+                           above->rank,
+                           0,
+                           above->host,
+                           "",
+                           "",
+                           above->creator};
     return (uint32_t)(anchor->location_count++);
 }
 
@@ -173,7 +192,7 @@ static void on_start(void *state, const char *element, const char **attributes)
 {
     reader *self = state;
     frame above = self->frames[self->depth - 1];
-    frame opened = {kind_of(element), RF_NONE, above.rank, above.host};
+    frame opened = {kind_of(element), RF_NONE, above.rank, above.host, "", ""};
 
     if (opened.kind == METRIC) {
         opened.item = add_metric(self, attributes);
@@ -187,7 +206,11 @@ static void on_start(void *state, const char *element, const char **attributes)
                                        .file = keep(self, rf_xml_attribute(attributes, "mod")),
                                        .name = "",
                                        .paradigm = "",
+                                       .role = "",
                                        .description = ""};
+    } else if (above.kind == PROCESS && strcmp(element, "attr") == 0 &&
+               strcmp(rf_xml_attribute(attributes, "key"), "Creating location group") == 0) {
+        self->frames[self->depth - 1].creator = keep(self, rf_xml_attribute(attributes, "value"));
     } else if (above.kind == CUBE && strcmp(element, "attr") == 0) {
         rf_metadata_add(&self->anchor->attributes, keep(self, rf_xml_attribute(attributes, "key")),
                         keep(self, rf_xml_attribute(attributes, "value")));
@@ -204,16 +227,39 @@ static void on_text(void *state, const char *text, int length)
     rf_buffer_append(&self->text, text, (size_t)length);
 }
 
-static void add_region(reader *self)
+static void define_region(reader *self)
+{
+    if (self->region.id >= 0) {
+        rf_map_put(&self->regions, (uint64_t)self->region.id, (uint32_t)self->defined_count);
+    }
+    RF_RESERVE(self->defined, self->defined_capacity, self->defined_count + 1);
+    self->defined[self->defined_count++] = self->region;
+}
+
+static void add_regions(reader *self)
 {
     rf_regions *regions = &self->profile->regions;
-    uint32_t region = rf_regions_add(regions, rf_span_of(self->region.name));
+    uint32_t *ids = rf_allocate_ids(self->defined_count);
+    rf_namesakes namesakes = {0};
 
-    rf_regions_set_group(regions, region, rf_span_of(group_of(self)));
-    rf_regions_set_source(regions, region, rf_span_of(self->region.file), self->region.line);
-    if (self->region.id >= 0) {
-        rf_map_put(&self->regions, (uint64_t)self->region.id, region);
+    for (size_t i = 0; i < self->defined_count; i++) {
+        rf_namesakes_note(&namesakes, rf_span_of(self->defined[i].name), self->defined[i].file);
     }
+    for (size_t i = 0; i < self->defined_count; i++) {
+        const region_fields *region = &self->defined[i];
+        rf_span name = rf_span_of(region->name);
+
+        ids[i] = rf_regions_add_in_module(regions, name,
+                                          rf_namesakes_module(&namesakes, name, region->file));
+        rf_regions_set_group(regions, ids[i], rf_span_of(group_of(self, region)));
+        rf_regions_set_role(regions, ids[i], rf_region_role_from_name(region->role));
+        rf_regions_set_source(regions, ids[i], rf_span_of(region->file), region->line);
+    }
+    for (size_t i = 0; i < self->anchor->node_count; i++) {
+        self->anchor->nodes[i].region = ids[self->anchor->nodes[i].region];
+    }
+    rf_namesakes_release(&namesakes);
+    free(ids);
 }
 
 /* Where the text of `element` belongs, or NULL. */
@@ -230,8 +276,19 @@ static const char **text_field(reader *self, frame *owner, rf_span element)
     if (owner->kind == REGION) {
         return rf_span_is(element, "name")       ? &self->region.name
                : rf_span_is(element, "paradigm") ? &self->region.paradigm
+               : rf_span_is(element, "role")     ? &self->region.role
                : rf_span_is(element, "descr")    ? &self->region.description
                                                  : NULL;
+    }
+    if (owner->kind == THREAD) {
+        rf_cube_location *location = &self->anchor->locations[owner->item];
+
+        return rf_span_is(element, "name")   ? &location->name
+               : rf_span_is(element, "type") ? &location->type
+                                             : NULL;
+    }
+    if (owner->kind == PROCESS) {
+        return rf_span_is(element, "name") ? &owner->name : NULL;
     }
     return owner->kind == HOST && rf_span_is(element, "name") ? &owner->host : NULL;
 }
@@ -240,11 +297,29 @@ static void set_rank(reader *self, frame *owner)
 {
     int32_t rank = index_in(rf_buffer_text(&self->text));
 
-    require(self, rank >= 0 && rank < RF_MOST_RANKS, "a rank is out of range");
+    require(self, rank >= 0 && rank < RF_MAX_RANKS, "a rank is out of range");
     if (owner->kind == PROCESS) {
         owner->rank = rank;
     } else {
         self->anchor->locations[owner->item].thread = rank;
+    }
+}
+
+static uint32_t id_of(reader *self, const char *text)
+{
+    return rf_strings_add(&self->profile->strings, rf_span_of(text));
+}
+
+/* Score-P gives a GPU's streams a group of their own, whose number is no MPI rank. */
+static void join_creators(reader *self)
+{
+    for (size_t i = 0; i < self->anchor->location_count; i++) {
+        rf_cube_location *location = &self->anchor->locations[i];
+        uint32_t rank = rf_map_get(&self->ranks, id_of(self, location->creator));
+
+        if (*location->creator && rank != RF_NONE) {
+            location->rank = (int32_t)rank;
+        }
     }
 }
 
@@ -256,7 +331,9 @@ static void on_end(void *state, const char *element)
     const char **field = text_field(self, owner, rf_span_of(element));
 
     if (closed == REGION) {
-        add_region(self);
+        define_region(self);
+    } else if (closed == PROCESS) {
+        rf_map_put(&self->ranks, id_of(self, owner[1].name), (uint32_t)owner[1].rank);
     } else if (field) {
         rf_span text = rf_span_trim(rf_buffer_span(&self->text));
 
@@ -274,7 +351,7 @@ static bool parse_xml(rf_cube_anchor *anchor, rf_span xml, rf_profile *profile, 
     reader self = {anchor, profile, XML_ParserCreate("UTF-8")};
 
     RF_RESERVE(self.frames, self.frame_capacity, 1);
-    self.frames[self.depth++] = (frame){OTHER, RF_NONE, 0, ""};
+    self.frames[self.depth++] = (frame){OTHER, RF_NONE, 0, "", "", ""};
     XML_SetUserData(self.parser, &self);
     XML_SetElementHandler(self.parser, on_start, on_end);
     XML_SetCharacterDataHandler(self.parser, on_text);
@@ -283,30 +360,17 @@ static bool parse_xml(rf_cube_anchor *anchor, rf_span xml, rf_profile *profile, 
                       (size_t)XML_GetCurrentLineNumber(self.parser),
                       self.fault ? self.fault : XML_ErrorString(XML_GetErrorCode(self.parser)));
 
+    if (ok) {
+        add_regions(&self);
+        join_creators(&self);
+    }
     XML_ParserFree(self.parser);
+    free(self.defined);
     free(self.frames);
     rf_buffer_release(&self.text);
     rf_map_release(&self.regions);
+    rf_map_release(&self.ranks);
     return ok;
-}
-
-static bool inflate_xml(rf_span compressed, rf_buffer *out, rf_error *error)
-{
-    z_stream stream = {.next_in = (const Bytef *)compressed.start,
-                       .avail_in = (uInt)RF_MIN(compressed.length, UINT_MAX)};
-    int status = inflateInit2(&stream, 16 + MAX_WBITS);
-
-    while (status == Z_OK && out->length <= rf_most_unpacked_bytes(compressed.length)) {
-        stream.next_out = rf_buffer_extend(out, INFLATE_STEP);
-        stream.avail_out = INFLATE_STEP;
-        status = inflate(&stream, Z_NO_FLUSH);
-        out->length -= stream.avail_out;
-    }
-    inflateEnd(&stream);
-    return status == Z_STREAM_END ||
-           rf_fail(error, RF_CUBE_ANCHOR ": %s",
-                   status == Z_OK ? "it unpacks to over 200 times its size"
-                                  : "its gzip stream is damaged");
 }
 
 static int compare_columns(const void *a, const void *b)
@@ -328,9 +392,14 @@ static void separate_threads(rf_cube_anchor *anchor)
             rf_map_put(&next_free, (uint64_t)location.rank, (uint32_t)location.thread + 1);
         }
     }
-    for (size_t i = 0; i < anchor->location_count; i++) {
-        rf_cube_location *location = &anchor->locations[i];
+    /* The threads choose first, wherever they stand in the file. */
+    for (size_t i = 0; i < 2 * anchor->location_count; i++) {
+        rf_cube_location *location = &anchor->locations[i % anchor->location_count];
 
+        if (rf_location_kind_is_cpu(rf_cubex_location_kind(location)) !=
+            (i < anchor->location_count)) {
+            continue;
+        }
         if (rf_map_get(&taken, rf_location_key(location->rank, location->thread)) != RF_NONE) {
             location->thread = (int32_t)rf_map_get(&next_free, (uint64_t)location->rank);
             rf_map_put(&next_free, (uint64_t)location->rank, (uint32_t)location->thread + 1);
@@ -355,19 +424,13 @@ static bool order_locations(rf_cube_anchor *anchor, rf_error *error)
            rf_fail(error, RF_CUBE_ANCHOR ": defines no locations or no call paths");
 }
 
-bool rf_cube_anchor_parse(rf_cube_anchor *anchor, rf_span xml, rf_profile *profile, rf_error *error)
+bool rf_cubex_anchor_parse(rf_cube_anchor *anchor, rf_span xml, rf_profile *profile,
+                           rf_error *error)
 {
-    bool is_gzip = rf_span_starts_with(xml, "\x1F\x8B");
-    rf_buffer inflated = {0};
-    bool ok = (!is_gzip || inflate_xml(xml, &inflated, error)) &&
-              parse_xml(anchor, is_gzip ? rf_buffer_span(&inflated) : xml, profile, error) &&
-              order_locations(anchor, error);
-
-    rf_buffer_release(&inflated);
-    return ok;
+    return parse_xml(anchor, xml, profile, error) && order_locations(anchor, error);
 }
 
-void rf_cube_anchor_release(rf_cube_anchor *anchor)
+void rf_cubex_anchor_release(rf_cube_anchor *anchor)
 {
     rf_metadata_release(&anchor->attributes);
     free(anchor->metrics);

@@ -17,7 +17,13 @@ typedef struct {
     int32_t rank;
     int32_t thread;
     const char *host;
+    const char *name;
+    const char *type; /* such as "thread" */
+    const char
+        *creator; /* the name of the process that a GPU's group of streams works for, or "" */
 } rf_cube_location;
+
+rf_location_kind rf_cubex_location_kind(const rf_cube_location *location);
 
 /* All zeros is an empty anchor. The strings and regions belong to the profile. */
 typedef struct {
@@ -33,12 +39,12 @@ typedef struct {
     size_t location_capacity;
 } rf_cube_anchor;
 
-/* `xml` may be gzip data. Release the anchor even on failure. */
-bool rf_cube_anchor_parse(rf_cube_anchor *anchor, rf_span xml, rf_profile *profile,
-                          rf_error *error);
-void rf_cube_anchor_release(rf_cube_anchor *anchor);
+/* Release the anchor even on failure. */
+bool rf_cubex_anchor_parse(rf_cube_anchor *anchor, rf_span xml, rf_profile *profile,
+                           rf_error *error);
+void rf_cubex_anchor_release(rf_cube_anchor *anchor);
 
 /* Cube's name for the first of these region groups that is a programming model, or "unknown". */
-const char *rf_cube_paradigm_of(const char *groups);
+const char *rf_cubex_paradigm_of(const char *groups);
 
 #endif

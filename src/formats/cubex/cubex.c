@@ -1,7 +1,7 @@
 #include "formats/cubex/cubex.h"
 
-#include "base/path.h"
 #include "formats/cubex/tar.h"
+#include "io/path.h"
 
 static rf_claim claim_name(const char *path)
 {
@@ -27,12 +27,25 @@ static rf_claim claim_content(const char *path, rf_span start)
     return rf_claim_without_rank(is_cube ? RF_PREFER_CUBE_REPORTS : RF_UNCLAIMED);
 }
 
+/* The anchor is written last, so a cut file usually lacks it. */
+static bool probe(rf_sources files, const rf_source *source, rf_error *cause)
+{
+    rf_tar tar = {0};
+    bool ok = rf_tar_open(&tar, source->path, cause) &&
+              (rf_tar_find(&tar, RF_CUBE_ANCHOR) || rf_fail(cause, "has no " RF_CUBE_ANCHOR));
+
+    (void)files;
+    rf_tar_close(&tar);
+    return ok;
+}
+
 const rf_format rf_format_cubex = {
     .name = "cubex",
     .description = "Cube profiles of Score-P and Scalasca: *.cubex",
     .claim_name = claim_name,
     .claim_content = claim_content,
     .is_a_tar_file = true,
+    .probe = probe,
     .read_profile = rf_cubex_read,
     .output_kind = RF_OUTPUT_FILE,
     .write_profile = rf_cubex_write,

@@ -5,6 +5,7 @@
 #include "formats/common/xml_text.h"
 #include "formats/cubex/anchor.h"
 #include "formats/cubex/cubex.h"
+#include "model/region_role.h"
 
 #include <strings.h>
 
@@ -62,13 +63,12 @@ static void print_metric(rf_cube_metric metric, rf_tree_kind kind, rf_buffer *ou
     rf_buffer_append_text(out, "<url></url><descr></descr>\n</metric>\n");
 }
 
-/* Score-P's shortest and longest visit must not be added up. */
 static const char *data_type_of(const rf_metric *metric)
 {
-    if (strcmp(metric->name, "min_time") == 0) {
+    if (metric->aggregation == RF_AGGREGATION_MIN) {
         return "MINDOUBLE";
     }
-    return strcmp(metric->name, "max_time") == 0 ? "MAXDOUBLE" : "DOUBLE";
+    return metric->aggregation == RF_AGGREGATION_MAX ? "MAXDOUBLE" : "DOUBLE";
 }
 
 static void print_metrics(const rf_profile *profile, const rf_cube_layout *layout, rf_buffer *out)
@@ -96,7 +96,7 @@ static void print_region(size_t id, const rf_region *region, const char *role, r
     rf_buffer_print(out, "\" begin=\"%d\" end=\"-1\">\n", region->line);
     rf_xml_append_element(out, "name", region->name);
     rf_xml_append_element(out, "mangled_name", region->name);
-    rf_xml_append_element(out, "paradigm", rf_cube_paradigm_of(region->group));
+    rf_xml_append_element(out, "paradigm", rf_cubex_paradigm_of(region->group));
     rf_xml_append_element(out, "role", role);
     rf_xml_append_element(out, "url", "");
     rf_xml_append_element(out, "descr", region->group);
@@ -109,11 +109,15 @@ static void print_regions(const rf_regions *regions, const rf_cube_layout *layou
 
     for (uint32_t id = 0; id < regions->count; id++) {
         rf_region region = regions->items[id];
+        const char *role = rf_region_role_name(region.role);
 
         name.length = 0;
         rf_regions_print_unique_name(regions, id, &name);
-        region.name = rf_buffer_text(&name);
-        print_region(id, &region, "function", out);
+        /* Cube tells namesakes apart by their files, but knows no binaries. */
+        if (strcmp(region.module, region.file) != 0) {
+            region.name = rf_buffer_text(&name);
+        }
+        print_region(id, &region, *role ? role : "function", out);
     }
     if (adds_root(layout)) {
         print_region(regions->count, &(rf_region){ADDED_ROOT, "", "", "", -1}, "artificial", out);
@@ -146,51 +150,66 @@ static void print_nodes(const rf_profile *profile, const rf_cube_layout *layout,
     free(depths);
 }
 
-/* Returns the end of the rank's locations. */
-static size_t print_process(const rf_census *census, size_t first, size_t id, rf_buffer *out)
+static void print_location(const rf_location_facts *facts, size_t id, rf_buffer *out)
 {
-    int32_t rank = census->locations[first].rank;
+    static const char *const types[] = {
+        [RF_LOCATION_MAIN] = "thread",
+        [RF_LOCATION_THREAD] = "thread",
+        [RF_LOCATION_GPU] = "gpu",
+        [RF_LOCATION_METRICS] = "metric",
+    };
+
+    rf_buffer_print(out, "<location Id=\"%zu\"><name>", id);
+    if (*facts->name) {
+        rf_xml_append_text(out, facts->name);
+    } else {
+        rf_buffer_print(out, "%s %d", rf_location_kind_title(facts->kind), facts->thread);
+    }
+    rf_buffer_print(out, "</name><rank>%d</rank><type>%s</type></location>\n", facts->thread,
+                    types[facts->kind]);
+}
+
+/* Returns the end of the rank's locations. */
+static size_t print_process(const rf_location_table *location_table, size_t first, size_t id,
+                            rf_buffer *out)
+{
+    int32_t rank = location_table->locations[first].rank;
     size_t end = first;
 
     rf_buffer_print(out,
                     "<locationgroup Id=\"%zu\"><name>Rank %d</name><rank>%d</rank>"
                     "<type>process</type>\n",
                     id, rank, rank);
-    for (; end < census->count && census->locations[end].rank == rank; end++) {
-        int32_t thread = census->locations[end].thread;
-
-        rf_buffer_print(out,
-                        "<location Id=\"%zu\"><name>Thread %d</name><rank>%d</rank>"
-                        "<type>thread</type></location>\n",
-                        end, thread, thread);
+    for (; end < location_table->count && location_table->locations[end].rank == rank; end++) {
+        print_location(&location_table->locations[end], end, out);
     }
     rf_buffer_append_text(out, "</locationgroup>\n");
     return end;
 }
 
 /* Some readers take the columns in document order, so a host appears once for each run of ranks. */
-static void print_system(const rf_census *census, rf_buffer *out)
+static void print_system(const rf_location_table *location_table, rf_buffer *out)
 {
     size_t host_count = 0;
     size_t process_count = 0;
 
     rf_buffer_append_text(out, "<system>\n<systemtreenode Id=\"0\"><name>machine</name>"
                                "<class>machine</class>\n");
-    for (size_t i = 0; i < census->count;) {
-        const char *host = census->locations[i].host;
+    for (size_t i = 0; i < location_table->count;) {
+        const char *host = location_table->locations[i].host;
 
         rf_buffer_print(out, "<systemtreenode Id=\"%zu\">", ++host_count);
         rf_xml_append_element(out, "name", host);
         rf_buffer_append_text(out, "<class>node</class>\n");
-        while (i < census->count && strcmp(census->locations[i].host, host) == 0) {
-            i = print_process(census, i, process_count++, out);
+        while (i < location_table->count && strcmp(location_table->locations[i].host, host) == 0) {
+            i = print_process(location_table, i, process_count++, out);
         }
         rf_buffer_append_text(out, "</systemtreenode>\n");
     }
     rf_buffer_append_text(out, "</systemtreenode>\n<topologies>\n</topologies>\n</system>\n");
 }
 
-void rf_cube_describe(const rf_summary *summary, const rf_cube_layout *layout, rf_buffer *out)
+void rf_cubex_describe(const rf_summary *summary, const rf_cube_layout *layout, rf_buffer *out)
 {
     const rf_profile *profile = &summary->profile;
 
@@ -203,6 +222,6 @@ void rf_cube_describe(const rf_summary *summary, const rf_cube_layout *layout, r
     print_regions(&profile->regions, layout, out);
     print_nodes(profile, layout, out);
     rf_buffer_append_text(out, "</program>\n");
-    print_system(&summary->census, out);
+    print_system(&summary->location_table, out);
     rf_buffer_append_text(out, "</cube>\n");
 }

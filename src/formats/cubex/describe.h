@@ -12,6 +12,6 @@ typedef struct {
 } rf_cube_layout;
 
 /* Appends anchor.xml. */
-void rf_cube_describe(const rf_summary *summary, const rf_cube_layout *layout, rf_buffer *out);
+void rf_cubex_describe(const rf_summary *summary, const rf_cube_layout *layout, rf_buffer *out);
 
 #endif

@@ -52,9 +52,9 @@ static void find_destinations(rf_cube_gatherer *self, rf_profile *profile, bool 
     free(open_calls);
 }
 
-rf_cube_gatherer *rf_cube_gatherer_create(const rf_cube_anchor *anchor, rf_profile *profile,
-                                          rf_location *locations, size_t location_count,
-                                          bool drops_root)
+rf_cube_gatherer *rf_cubex_gatherer_create(const rf_cube_anchor *anchor, rf_profile *profile,
+                                           rf_location *locations, size_t location_count,
+                                           bool drops_root)
 {
     rf_cube_gatherer *self = rf_allocate(1, sizeof *self);
 
@@ -72,7 +72,7 @@ rf_cube_gatherer *rf_cube_gatherer_create(const rf_cube_anchor *anchor, rf_profi
     return self;
 }
 
-void rf_cube_gatherer_destroy(rf_cube_gatherer *gatherer)
+void rf_cubex_gatherer_destroy(rf_cube_gatherer *gatherer)
 {
     if (gatherer) {
         free(gatherer->destinations);
@@ -86,7 +86,7 @@ void rf_cube_gatherer_destroy(rf_cube_gatherer *gatherer)
     }
 }
 
-double *rf_cube_gatherer_matrix(rf_cube_gatherer *gatherer)
+double *rf_cubex_gatherer_matrix(rf_cube_gatherer *gatherer)
 {
     return gatherer->stored;
 }
@@ -118,19 +118,21 @@ static double *cells_at(uint32_t *entry, rf_values *values, uint32_t index)
     return rf_values_cells(values, *entry);
 }
 
-/* Zero stands for no reading. */
-static void combine(double *cell, double value, rf_cube_combining combining)
+/* Zero stands for no reading. The ratios of several call paths do not give that of their region. */
+static void combine(double *cell, double value, rf_aggregation aggregation)
 {
-    if (combining == RF_CUBE_ADD || *cell == 0) {
+    if (aggregation == RF_AGGREGATION_SUM || *cell == 0) {
         *cell += value;
+    } else if (aggregation == RF_AGGREGATION_RATIO) {
+        *cell = NAN;
     } else {
-        *cell = combining == RF_CUBE_LEAST ? fmin(*cell, value) : fmax(*cell, value);
+        *cell = aggregation == RF_AGGREGATION_MIN ? fmin(*cell, value) : fmax(*cell, value);
     }
 }
 
 /* Puts a value into one cell of a node, and of its region. */
 static void put(rf_cube_gatherer *self, size_t node, size_t column, size_t cell, double value,
-                rf_cube_combining combining)
+                rf_aggregation aggregation)
 {
     destination to = self->destinations[node];
     rf_location *location = &self->locations[column];
@@ -144,17 +146,17 @@ static void put(rf_cube_gatherer *self, size_t node, size_t column, size_t cell,
     double *in_flat = cells_at(&self->flat.entries[to.flat_row * self->width + column],
                                &location->flat, self->anchor->nodes[node].region);
 
-    combine(&in_tree[cell], value, combining);
-    if (to.is_outermost || !is_inclusive || combining != RF_CUBE_ADD) {
-        combine(&in_flat[cell], value, combining);
+    combine(&in_tree[cell], value, aggregation);
+    if (to.is_outermost || !is_inclusive || aggregation != RF_AGGREGATION_SUM) {
+        combine(&in_flat[cell], value, aggregation);
     }
 }
 
-void rf_cube_gather_visits(rf_cube_gatherer *gatherer, const rf_cube_metric *metric)
+void rf_cubex_gather_visits(rf_cube_gatherer *gatherer, const rf_cube_metric *metric)
 {
     const double *visits = gatherer->stored;
 
-    if (rf_cube_is_inclusive(metric)) {
+    if (rf_cubex_is_inclusive(metric)) {
         derive(gatherer, true);
         visits = gatherer->derived;
     }
@@ -164,30 +166,30 @@ void rf_cube_gather_visits(rf_cube_gatherer *gatherer, const rf_cube_metric *met
         for (size_t column = 0; column < gatherer->width; column++) {
             double calls = visits[node * gatherer->width + column];
 
-            put(gatherer, node, column, RF_CALLS, calls, RF_CUBE_ADD);
+            put(gatherer, node, column, RF_CALLS, calls, RF_AGGREGATION_SUM);
             if (parent != RF_NONE) {
-                put(gatherer, parent, column, RF_CHILD_CALLS, calls, RF_CUBE_ADD);
+                put(gatherer, parent, column, RF_CHILD_CALLS, calls, RF_AGGREGATION_SUM);
             }
         }
     }
 }
 
-void rf_cube_gather_metric(rf_cube_gatherer *gatherer, const rf_cube_metric *metric, size_t place)
+void rf_cubex_gather_metric(rf_cube_gatherer *gatherer, const rf_cube_metric *metric, size_t place,
+                            rf_aggregation aggregation)
 {
-    rf_cube_combining combining = rf_cube_find_data_type(metric->data_type)->combining;
     const double *inclusive = gatherer->stored;
     const double *exclusive = gatherer->stored;
 
-    if (combining == RF_CUBE_ADD) {
-        derive(gatherer, rf_cube_is_inclusive(metric));
-        *(rf_cube_is_inclusive(metric) ? &exclusive : &inclusive) = gatherer->derived;
+    if (aggregation == RF_AGGREGATION_SUM) {
+        derive(gatherer, rf_cubex_is_inclusive(metric));
+        *(rf_cubex_is_inclusive(metric) ? &exclusive : &inclusive) = gatherer->derived;
     }
     for (size_t node = 0; node < gatherer->anchor->node_count; node++) {
         for (size_t column = 0; column < gatherer->width; column++) {
             size_t at = node * gatherer->width + column;
 
-            put(gatherer, node, column, RF_INCLUSIVE(place), inclusive[at], combining);
-            put(gatherer, node, column, RF_EXCLUSIVE(place), exclusive[at], combining);
+            put(gatherer, node, column, RF_INCLUSIVE(place), inclusive[at], aggregation);
+            put(gatherer, node, column, RF_EXCLUSIVE(place), exclusive[at], aggregation);
         }
     }
 }

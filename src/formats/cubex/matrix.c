@@ -19,9 +19,9 @@ enum { ENTRY_OFFSET_AT = 8, ENTRY_SIZE_AT = 16, ENTRY_BYTES = 24, NUMBER_BYTES =
 static const rf_cube_data_type data_types[] = {
     {"DOUBLE", 8, RF_CUBE_REAL},
     {"FLOAT", 8, RF_CUBE_REAL},
-    {"MINDOUBLE", 8, RF_CUBE_REAL, RF_CUBE_LEAST},
-    {"MAXDOUBLE", 8, RF_CUBE_REAL, RF_CUBE_GREATEST},
-    {"TAU_ATOMIC", 36, RF_CUBE_REAL, RF_CUBE_ADD, 20}, /* the sum of the readings */
+    {"MINDOUBLE", 8, RF_CUBE_REAL, RF_AGGREGATION_MIN},
+    {"MAXDOUBLE", 8, RF_CUBE_REAL, RF_AGGREGATION_MAX},
+    {"TAU_ATOMIC", 36, RF_CUBE_REAL, RF_AGGREGATION_SUM, 20}, /* the sum of the readings */
     {"INTEGER", 8, RF_CUBE_SIGNED},
     {"INT64", 8, RF_CUBE_SIGNED},
     {"UINT64", 8, RF_CUBE_SIGNED},
@@ -37,7 +37,7 @@ typedef struct {
     const rf_tar *tar;
     const rf_cube_data_type *type;
     size_t row_bytes;
-    rf_share columns;
+    rf_partition columns;
     double *values;
     bool is_big_endian;
     uint32_t *nodes; /* of each stored row */
@@ -46,7 +46,7 @@ typedef struct {
     rf_buffer loaded;
 } matrix;
 
-const rf_cube_data_type *rf_cube_find_data_type(const char *name)
+const rf_cube_data_type *rf_cubex_find_data_type(const char *name)
 {
     for (size_t i = 0; i < RF_COUNT_OF(data_types); i++) {
         if (strcmp(name, data_types[i].name) == 0) {
@@ -272,13 +272,13 @@ static const rf_tar_member *find_member(const rf_tar *tar, int32_t id, const cha
     return member;
 }
 
-bool rf_cube_matrix_read(const rf_tar *tar, const rf_cube_anchor *anchor,
-                         const rf_cube_metric *metric, rf_share columns, double *values,
-                         rf_error *damage)
+bool rf_cubex_matrix_read(const rf_tar *tar, const rf_cube_anchor *anchor,
+                          const rf_cube_metric *metric, rf_partition columns, double *values,
+                          rf_error *damage)
 {
     const rf_tar_member *index = find_member(tar, metric->id, "index");
     const rf_tar_member *data = find_member(tar, metric->id, "data");
-    const rf_cube_data_type *type = rf_cube_find_data_type(metric->data_type);
+    const rf_cube_data_type *type = rf_cubex_find_data_type(metric->data_type);
 
     memset(values, 0, anchor->node_count * (columns.end - columns.first) * sizeof *values);
     if (!index) {
@@ -287,7 +287,7 @@ bool rf_cube_matrix_read(const rf_tar *tar, const rf_cube_anchor *anchor,
     }
     matrix self = {tar, type, anchor->location_count * type->bytes, columns, values};
 
-    self.nodes = number_nodes(anchor, rf_cube_is_inclusive(metric));
+    self.nodes = number_nodes(anchor, rf_cubex_is_inclusive(metric));
     bool ok = read_index(&self, *index, anchor->node_count, damage) &&
               (self.row_count == 0 || read_rows(&self, data, damage));
 

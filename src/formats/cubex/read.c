@@ -6,6 +6,7 @@
 #include "formats/common/marks.h"
 #include "formats/common/sources.h"
 #include "formats/cubex/gather.h"
+#include "io/gz_reader.h"
 
 #include <math.h>
 #include <strings.h>
@@ -23,10 +24,23 @@ typedef struct {
     uint32_t *places; /* by Cube's metric */
     uint32_t *ids;    /* by place */
     size_t place_count;
-    rf_share columns;
+    rf_partition columns;
     rf_location *locations; /* for the columns */
     size_t location_count;
 } reader;
+
+static bool parse_gzip_anchor(reader *self, const rf_tar_member *member, rf_error *damage)
+{
+    rf_gz_reader input;
+    bool ok = rf_gz_reader_open_at(&input, &self->tar.file, member->offset, member->bytes, damage);
+
+    while (ok && rf_gz_reader_extend(&input)) {
+    }
+    ok = ok && (!input.damage || rf_fail(damage, RF_CUBE_ANCHOR ": %s", input.damage)) &&
+         rf_cubex_anchor_parse(&self->anchor, input.window, self->profile, damage);
+    rf_gz_reader_close(&input);
+    return ok;
+}
 
 static bool read_anchor(reader *self, rf_error *damage)
 {
@@ -35,12 +49,14 @@ static bool read_anchor(reader *self, rf_error *damage)
     if (!member) {
         return rf_fail(damage, "has no " RF_CUBE_ANCHOR ", so it was cut or is not a Cube file");
     }
-    char *xml = rf_allocate(member->bytes, 1);
-    bool ok =
-        rf_file_read(&self->tar.file, member->offset, xml, member->bytes, damage) &&
-        rf_cube_anchor_parse(&self->anchor, (rf_span){xml, member->bytes}, self->profile, damage);
+    char *bytes = rf_allocate(member->bytes, 1);
+    rf_span xml = {bytes, member->bytes};
+    bool ok = rf_file_read(&self->tar.file, member->offset, bytes, member->bytes, damage) &&
+              (rf_span_starts_with(xml, "\x1F\x8B")
+                   ? parse_gzip_anchor(self, member, damage)
+                   : rf_cubex_anchor_parse(&self->anchor, xml, self->profile, damage));
 
-    free(xml);
+    free(bytes);
     return ok;
 }
 
@@ -53,16 +69,21 @@ static uint32_t add_metric(rf_metrics *metrics, const rf_cube_metric *metric)
         (is_seconds && strcasecmp(metric->name, RF_TIME) == 0)) {
         return rf_metrics_add_time(metrics);
     }
-    const char *unit = is_count ? "" : metric->unit;
+    const char *unit = is_seconds ? "s" : is_count ? "" : metric->unit;
+    rf_aggregation aggregation = rf_cubex_find_data_type(metric->data_type)->aggregation;
 
-    return rf_metrics_add(metrics, rf_span_of(metric->name), is_seconds ? "s" : unit,
-                          RF_METRIC_TOTAL);
+    /* Cube has no type for a ratio. */
+    if (aggregation == RF_AGGREGATION_SUM) {
+        aggregation = rf_aggregation_of_metric(metric->name, unit);
+    }
+    return rf_metrics_import(metrics,
+                             &(rf_metric){metric->name, unit, RF_METRIC_TOTAL, aggregation});
 }
 
 static bool is_stored_number(const rf_cube_metric *metric)
 {
-    return (rf_cube_is_inclusive(metric) || strcmp(metric->type, "EXCLUSIVE") == 0) &&
-           rf_cube_find_data_type(metric->data_type);
+    return (rf_cubex_is_inclusive(metric) || strcmp(metric->type, "EXCLUSIVE") == 0) &&
+           rf_cubex_find_data_type(metric->data_type);
 }
 
 static uint32_t place_metric(reader *self, const rf_cube_metric *metric, rf_map *seen)
@@ -117,7 +138,7 @@ static void add_locations(reader *self)
 
     rf_profile_raise_tree_kind(profile,
                                tree_mark ? rf_tree_kind_from_name(tree_mark) : RF_TREE_EXACT);
-    self->columns = rf_share_evenly(self->context->comm, self->anchor.location_count);
+    self->columns = rf_partition_evenly(self->context->comm, self->anchor.location_count);
     for (size_t column = self->columns.first; column < self->columns.end; column++) {
         rf_cube_location defined = self->anchor.locations[column];
         rf_location *location =
@@ -125,6 +146,8 @@ static void add_locations(reader *self)
                                     self->ids, self->place_count);
 
         location->facts.host = defined.host;
+        location->facts.name = defined.name;
+        location->facts.kind = rf_cubex_location_kind(&defined);
         location->facts.compensated = is_corrected;
     }
     self->location_count = profile->location_count - first;
@@ -161,16 +184,19 @@ static bool read_metric(reader *self, rf_cube_gatherer *gatherer, size_t number,
     const rf_cube_metric *metric = &self->anchor.metrics[number];
     rf_error damage;
 
-    if (!rf_cube_matrix_read(&self->tar, &self->anchor, metric, self->columns,
-                             rf_cube_gatherer_matrix(gatherer), &damage)) {
+    if (!rf_cubex_matrix_read(&self->tar, &self->anchor, metric, self->columns,
+                              rf_cubex_gatherer_matrix(gatherer), &damage)) {
         rf_buffer_print(losses, "%slost the metric %s: %s", losses->length > 0 ? "; " : "",
                         metric->name, damage.message);
         return false;
     }
     if (self->places[number] == AS_CALLS) {
-        rf_cube_gather_visits(gatherer, metric);
+        rf_cubex_gather_visits(gatherer, metric);
     } else {
-        rf_cube_gather_metric(gatherer, metric, self->places[number]);
+        uint32_t place = self->places[number];
+
+        rf_cubex_gather_metric(gatherer, metric, place,
+                               self->profile->metrics.items[self->ids[place]].aggregation);
     }
     return true;
 }
@@ -179,7 +205,7 @@ static bool read_metrics(reader *self, rf_error *error)
 {
     size_t count = self->anchor.metric_count;
     bool drops_root = rf_metadata_take(&self->anchor.attributes, RF_ROOT_MARK) != NULL;
-    rf_cube_gatherer *gatherer = rf_cube_gatherer_create(
+    rf_cube_gatherer *gatherer = rf_cubex_gatherer_create(
         &self->anchor, self->profile, self->locations, self->location_count, drops_root);
     bool *is_lost = rf_allocate_zeroed(count, sizeof *is_lost);
     rf_buffer losses = {0};
@@ -188,14 +214,14 @@ static bool read_metrics(reader *self, rf_error *error)
     for (size_t i = 0; ok && i < count; i++) {
         is_lost[i] = self->places[i] != SKIPPED && !read_metric(self, gatherer, i, &losses);
         rf_progress(self->context->log, (double)(i + 1), (double)count);
-        ok = rf_may_continue(error);
+        ok = rf_stop_may_continue(error);
     }
     mark_lost(self, is_lost);
     rf_source_report(self->source, losses.length > 0 ? RF_INPUT_CUT : RF_INPUT_OK,
                      rf_buffer_text(&losses), &self->profile->inputs);
     rf_buffer_release(&losses);
     free(is_lost);
-    rf_cube_gatherer_destroy(gatherer);
+    rf_cubex_gatherer_destroy(gatherer);
     return ok;
 }
 
@@ -229,7 +255,7 @@ bool rf_cubex_read(const rf_context *context, rf_sources sources, rf_profile *pr
 
         ok = read_file(&self, error);
         rf_tar_close(&self.tar);
-        rf_cube_anchor_release(&self.anchor);
+        rf_cubex_anchor_release(&self.anchor);
         free(self.places);
         free(self.ids);
     }

@@ -1,8 +1,8 @@
 #include "formats/cubex/tar.h"
 
-#include "base/inflow.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "io/gz_reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -78,7 +78,7 @@ static int64_t read_large_size(const rf_tar *tar, rf_tar_member extended)
         return -1;
     }
     for (rf_span word; rf_span_next_word(&rest, &word);) {
-        if (rf_span_skip(&word, "size=") && rf_parse_integer(word, &bytes)) {
+        if (rf_span_skip(&word, "size=") && rf_number_parse_integer(word, &bytes)) {
             return bytes;
         }
     }
@@ -120,12 +120,12 @@ static void list_members(rf_tar *tar)
 
 static bool inflate_to_scratch(rf_tar *tar, const char *path, rf_error *error)
 {
-    rf_inflow inflow;
-    bool ok = rf_inflow_open(&inflow, path, error) && rf_file_open_scratch(&tar->file, error) &&
-              rf_inflow_copy(&inflow, &tar->file, error) &&
-              (!inflow.damage || rf_fail(error, "%s", inflow.damage));
+    rf_gz_reader input;
+    bool ok = rf_gz_reader_open(&input, path, error) && rf_file_open_scratch(&tar->file, error) &&
+              rf_gz_reader_copy(&input, &tar->file, error) &&
+              (!input.damage || rf_fail(error, "%s", input.damage));
 
-    rf_inflow_close(&inflow);
+    rf_gz_reader_close(&input);
     return ok;
 }
 

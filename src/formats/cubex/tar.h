@@ -6,8 +6,8 @@
 #define RF_FORMATS_CUBEX_TAR_H
 
 #include "base/buffer.h"
-#include "base/file.h"
 #include "base/strings.h"
+#include "io/file.h"
 
 enum { RF_TAR_BLOCK = 512 };
 

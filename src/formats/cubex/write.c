@@ -1,23 +1,27 @@
 /*
- * All sizes but the anchor's are known beforehand, so each process writes its own columns in
- * place, and the first one what is around them. Padding is never written, and reads as zeros.
+ * All sizes but the anchor's are known beforehand. The processes trade their columns for whole
+ * rows, so that each write is long, and the first one writes what is around them. Padding is never
+ * written, and reads as zeros.
  */
 #include "formats/cubex/cubex.h"
 
 #include "base/memory.h"
-#include "base/stop.h"
+#include "comm/alltoallv.h"
+#include "comm/shared_file.h"
+#include "formats/common/output_limits.h"
 #include "formats/cubex/describe.h"
 #include "formats/cubex/tar.h"
 
 #include <math.h>
 
-enum { CLOSING_BLOCKS = 2 };
+enum { CLOSING_BLOCKS = 2, VALUES_PER_WRITE = 1 << 17 };
 
 typedef struct {
     const rf_summary *summary;
-    bool is_first;
+    const rf_comm *comm;
+    uint64_t *first_columns; /* of each process, then their total */
     rf_cube_layout layout;
-    rf_file file;
+    rf_shared_file *file;
     uint64_t end; /* of the members so far */
 } writer;
 
@@ -77,8 +81,8 @@ static bool begin_member(writer *self, const char *name, rf_span start, uint64_t
 
     rf_tar_append_header(&known, name, start.length + more_bytes);
     rf_buffer_append(&known, start.start, start.length);
-    bool ok =
-        !self->is_first || rf_file_write(&self->file, self->end, known.data, known.length, error);
+    bool ok = !rf_comm_is_root(self->comm) ||
+              rf_shared_file_write_at(self->file, self->end, known.data, known.length, error);
 
     *rest = self->end + known.length;
     self->end = rf_tar_padded(*rest + more_bytes);
@@ -107,7 +111,7 @@ static bool write_index(writer *self, size_t id, rf_error *error)
     return ok;
 }
 
-/* Nodes are asked for in rising order, and `entry` keeps the place. */
+/* Nodes are asked for in ascending order, and `entry` keeps the place. */
 static double value_of(const rf_values *values, size_t *entry, uint32_t node, size_t cell)
 {
     while (node != RF_NONE && *entry < values->count && values->index[*entry] < node) {
@@ -119,47 +123,83 @@ static double value_of(const rf_values *values, size_t *entry, uint32_t node, si
     return isnan(value) ? 0 : value;
 }
 
-static bool write_own_columns(writer *self, size_t cell, uint64_t start, rf_error *error)
+/* Appends this process's columns of the row. `entries` keeps the place in each location. */
+static void pack_row(const writer *self, size_t row, size_t cell, size_t *entries, rf_buffer *out)
 {
     const rf_profile *profile = &self->summary->profile;
     bool is_integer = cell == RF_CALLS && self->layout.has_whole_visits;
-    size_t *entries = rf_allocate_zeroed(profile->location_count, sizeof *entries);
-    uint64_t *bits = rf_allocate_zeroed(profile->location_count, sizeof *bits);
-    bool ok = true;
+    char *room = rf_buffer_extend(out, profile->location_count * sizeof(double));
 
-    for (size_t row = 0; ok && row < self->layout.row_count; row++) {
-        uint64_t first = row * self->summary->census.count + profile->first_location;
+    for (size_t i = 0; i < profile->location_count; i++) {
+        double value =
+            value_of(&profile->locations[i].tree, &entries[i], self->layout.nodes[row], cell);
+        uint64_t whole = is_integer ? (uint64_t)value : 0;
 
-        for (size_t i = 0; i < profile->location_count; i++) {
-            double value =
-                value_of(&profile->locations[i].tree, &entries[i], self->layout.nodes[row], cell);
-
-            if (is_integer) {
-                bits[i] = (uint64_t)value;
-            } else {
-                memcpy(&bits[i], &value, sizeof value);
-            }
-        }
-        ok =
-            rf_may_continue(error) && rf_file_write(&self->file, start + first * sizeof *bits, bits,
-                                                    profile->location_count * sizeof *bits, error);
+        memcpy(room + i * sizeof value, is_integer ? (void *)&whole : (void *)&value, sizeof value);
     }
-    free(entries);
-    free(bits);
+}
+
+/* `arrived` has, for each process in turn, its columns of some neighbouring rows. */
+static bool write_rows(writer *self, rf_span arrived, uint64_t offset, rf_error *error)
+{
+    size_t width = self->summary->location_table.count;
+    size_t row_count = arrived.length / sizeof(uint64_t) / RF_MAX(width, 1);
+    uint64_t *rows = rf_allocate(row_count * width, sizeof *rows);
+
+    for (size_t from = 0; from < rf_comm_size(self->comm); from++) {
+        const uint64_t *columns = &self->first_columns[from];
+
+        for (size_t row = 0; row < row_count; row++) {
+            rf_unpack(&arrived, rows + row * width + columns[0],
+                      (columns[1] - columns[0]) * sizeof *rows);
+        }
+    }
+    bool ok =
+        rf_shared_file_write_at(self->file, offset, rows, row_count * width * sizeof *rows, error);
+
+    free(rows);
     return ok;
 }
 
+/* Collective. */
+static bool write_matrix(writer *self, size_t cell, uint64_t start, rf_error *error)
+{
+    size_t width = self->summary->location_table.count;
+    size_t rows_each = RF_MIN(VALUES_PER_WRITE / RF_MAX(width, 1),
+                              self->layout.row_count / rf_comm_size(self->comm)) +
+                       1;
+    size_t rows_in_round = rows_each * rf_comm_size(self->comm);
+    size_t *entries = rf_allocate_zeroed(self->summary->profile.location_count, sizeof *entries);
+    rf_alltoallv alltoallv = rf_alltoallv_create(self->comm);
+    bool ok = true;
+
+    for (size_t first = 0; ok && first < self->layout.row_count; first += rows_in_round) {
+        size_t own_first = first + rows_each * rf_comm_process(self->comm);
+
+        for (size_t i = 0; i < RF_MIN(rows_in_round, self->layout.row_count - first); i++) {
+            pack_row(self, first + i, cell, entries, &alltoallv.to[i / rows_each]);
+        }
+        ok = write_rows(self, rf_alltoallv_exchange(&alltoallv),
+                        start + own_first * width * sizeof(double), error);
+        ok = rf_comm_agree(self->comm, ok, error);
+    }
+    rf_alltoallv_release(&alltoallv);
+    free(entries);
+    return ok;
+}
+
+/* Collective. */
 static bool write_metric(writer *self, size_t id, rf_error *error)
 {
     char *name = rf_text_format("%zu.data", id);
-    uint64_t bytes = self->layout.row_count * self->summary->census.count * sizeof(double);
+    uint64_t bytes = self->layout.row_count * self->summary->location_table.count * sizeof(double);
     uint64_t start;
-    bool ok = begin_member(self, name, rf_span_of(RF_CUBE_DATA_MAGIC), bytes, &start, error) &&
-              write_own_columns(self, id == 0 ? RF_CALLS : RF_EXCLUSIVE(id - 1), start, error) &&
-              write_index(self, id, error);
+    bool ok = begin_member(self, name, rf_span_of(RF_CUBE_DATA_MAGIC), bytes, &start, error);
 
     free(name);
-    return ok;
+    return rf_comm_agree(self->comm, ok, error) &&
+           write_matrix(self, id == 0 ? RF_CALLS : RF_EXCLUSIVE(id - 1), start, error) &&
+           rf_comm_agree(self->comm, write_index(self, id, error), error);
 }
 
 static bool write_anchor(writer *self, rf_error *error)
@@ -168,9 +208,9 @@ static bool write_anchor(writer *self, rf_error *error)
     rf_buffer xml = {0};
     uint64_t rest;
 
-    rf_cube_describe(self->summary, &self->layout, &xml);
+    rf_cubex_describe(self->summary, &self->layout, &xml);
     bool ok = begin_member(self, RF_CUBE_ANCHOR, rf_buffer_span(&xml), 0, &rest, error) &&
-              rf_file_write(&self->file, self->end, closing, sizeof closing, error);
+              rf_shared_file_write_at(self->file, self->end, closing, sizeof closing, error);
 
     rf_buffer_release(&xml);
     return ok;
@@ -179,19 +219,23 @@ static bool write_anchor(writer *self, rf_error *error)
 bool rf_cubex_write(const rf_context *context, const rf_summary *summary, const char *path,
                     rf_error *error)
 {
+    if (!rf_output_limits_check_matrix(context->comm, summary, "cubex", error)) {
+        return false;
+    }
     const rf_profile *profile = &summary->profile;
-    writer self = {summary, rf_comm_is_first(context->comm)};
+    writer self = {summary, context->comm, rf_comm_offsets(context->comm, profile->location_count)};
 
     choose_nodes(context, profile, &self.layout);
     self.layout.has_whole_visits = all_visits_are_whole(context->comm, profile);
-    bool ok = rf_file_open_for_writing(&self.file, path, error);
+    self.file = rf_shared_file_create(context->comm, path, RF_SHARED_FILE_PLAIN);
+    bool ok = true;
 
     for (size_t id = 0; ok && id <= profile->metrics.count; id++) {
         ok = write_metric(&self, id, error);
         rf_progress(context->log, (double)id, (double)profile->metrics.count);
     }
-    ok = ok && (!self.is_first || write_anchor(&self, error)) && rf_file_finish(&self.file, error);
-    rf_file_close(&self.file);
+    ok = ok && (!rf_comm_is_root(self.comm) || write_anchor(&self, error));
+    free(self.first_columns);
     free(self.layout.nodes);
-    return ok;
+    return rf_shared_file_close(self.file, ok, error);
 }

@@ -2,7 +2,7 @@
 #ifndef RF_FORMATS_OTF2_ARCHIVE_H
 #define RF_FORMATS_OTF2_ARCHIVE_H
 
-#include "parallel/comm.h"
+#include "comm/comm.h"
 
 #include <otf2/otf2.h>
 
@@ -16,11 +16,14 @@ typedef struct {
     OTF2_ErrorCode fault; /* the first */
 } rf_otf2_archive;
 
-/* Collective. Close the archive even on failure. The size of definition chunks is set later. */
+/*
+ * Collective. Creates the archive in `directory`; close it even on failure. The size of definition
+ * chunks is set later.
+ */
 bool rf_otf2_archive_open(rf_otf2_archive *archive, const rf_comm *comm, const char *directory,
                           rf_error *error);
 
-/* Takes the result of a call to libotf2. */
+/* Records the result of a call to libotf2 if it is the first fault. */
 static inline void rf_otf2_check(rf_otf2_archive *archive, OTF2_ErrorCode result)
 {
     if (result != OTF2_SUCCESS && archive->fault == OTF2_SUCCESS) {
@@ -31,7 +34,7 @@ static inline void rf_otf2_check(rf_otf2_archive *archive, OTF2_ErrorCode result
 /* NULL on a fault. */
 OTF2_EvtWriter *rf_otf2_open_events(rf_otf2_archive *archive, OTF2_LocationRef location);
 
-/* Takes NULL too. Returns the number of records. */
+/* Closes a writer, which may be NULL, and returns its number of records. */
 uint64_t rf_otf2_close_events(rf_otf2_archive *archive, OTF2_EvtWriter *records);
 
 void rf_otf2_close_definitions(rf_otf2_archive *archive, OTF2_DefWriter *definitions);
@@ -39,7 +42,10 @@ void rf_otf2_close_definitions(rf_otf2_archive *archive, OTF2_DefWriter *definit
 /* False if any call has failed on this process. */
 bool rf_otf2_archive_is_sound(const rf_otf2_archive *archive, rf_error *error);
 
-/* Collective. False unless `ok`, which is the same on all. The caller agrees on the result. */
+/*
+ * Collective. Closes the archive. `ok` must be the same on all processes, and if it is false so is
+ * the result. The caller agrees on the result.
+ */
 bool rf_otf2_archive_close(rf_otf2_archive *archive, bool ok, rf_error *error);
 
 #endif

@@ -11,7 +11,7 @@ enum {
     LONG_PREFIX_BYTES = 10, /* a type, a mark and a length */
 
     /* The most that is ever looked at of a record; the rest is skipped unread. */
-    LOOK_AHEAD = LONG_PREFIX_BYTES + RF_OTF2_MOST_FIELD_BYTES,
+    LOOK_AHEAD = LONG_PREFIX_BYTES + RF_OTF2_MAX_FIELD_BYTES,
 
     /* Zeros after a piece, so that a prefix or a number can be loaded before it is checked. */
     PADDING = 32,
@@ -201,7 +201,7 @@ static void take_record(decoder *self)
     const uint8_t *start = record + prefix;
     rf_otf2_fields fields = {
         .at = start,
-        .end = start + RF_MIN(length, RF_OTF2_MOST_FIELD_BYTES),
+        .end = start + RF_MIN(length, RF_OTF2_MAX_FIELD_BYTES),
         .is_big_endian = self->is_big_endian,
     };
 
@@ -219,13 +219,13 @@ static void take_record(decoder *self)
  */
 static void take_steps(decoder *self)
 {
-    enum { MOST_BYTES = TIMESTAMP_BYTES + 2 + sizeof(uint32_t) };
+    enum { MAX_BYTES = TIMESTAMP_BYTES + 2 + sizeof(uint32_t) };
     rf_otf2_translator *translator = self->translator;
     const uint8_t *at = next_bytes(self);
     const uint8_t *end = self->piece + (self->piece_end - self->piece_start);
     bool is_big_endian = self->is_big_endian;
 
-    while (end - at >= MOST_BYTES) {
+    while (end - at >= MAX_BYTES) {
         if (at[0] == RF_OTF2_TIMESTAMP) {
             set_time(self, rf_otf2_load(at + 1, sizeof(uint64_t), is_big_endian));
             at += TIMESTAMP_BYTES;

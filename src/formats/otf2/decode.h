@@ -2,12 +2,12 @@
 #ifndef RF_FORMATS_OTF2_DECODE_H
 #define RF_FORMATS_OTF2_DECODE_H
 
-#include "base/file.h"
 #include "formats/otf2/events.h"
+#include "io/file.h"
 
 /*
- * Hands `translator` the records that damage has spared. `damage` is set unless the result is
- * RF_INPUT_OK. Stops early if the translator's sink fails.
+ * Passes every undamaged record to `translator`. `damage` is set unless the result is RF_INPUT_OK.
+ * It stops early if the translator's sink fails.
  */
 rf_input_state rf_otf2_decode(const rf_file *file, uint64_t chunk_bytes,
                               rf_otf2_translator *translator, rf_error *damage);

@@ -75,9 +75,22 @@ static OTF2_CallbackCode on_location(void *state, OTF2_LocationRef id, OTF2_Stri
                                      OTF2_LocationGroupRef process)
 {
     rf_otf2_definitions *all = state;
-    rf_otf2_location location = {id, type, process};
+    rf_otf2_location location = {id, type, process, name};
 
     return define(&all->locations, id, &location, sizeof location);
+}
+
+static OTF2_CallbackCode on_property(void *state, OTF2_LocationRef location, OTF2_StringRef name,
+                                     OTF2_Type type, OTF2_AttributeValue value)
+{
+    rf_otf2_definitions *all = state;
+
+    if (type == OTF2_TYPE_STRING) {
+        RF_RESERVE(all->properties, all->property_capacity, all->property_count + 1);
+        all->properties[all->property_count++] =
+            (rf_otf2_property){location, name, value.stringRef};
+    }
+    return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode on_region(void *state, OTF2_RegionRef id, OTF2_StringRef name,
@@ -87,7 +100,7 @@ static OTF2_CallbackCode on_region(void *state, OTF2_RegionRef id, OTF2_StringRe
                                    uint32_t last_line)
 {
     rf_otf2_definitions *all = state;
-    rf_otf2_region region = {id, name, paradigm, file, first_line};
+    rf_otf2_region region = {id, name, paradigm, file, first_line, role};
 
     return define(&all->regions, id, &region, sizeof region);
 }
@@ -112,8 +125,13 @@ static OTF2_CallbackCode on_group(void *state, OTF2_GroupRef id, OTF2_StringRef 
         return OTF2_CALLBACK_SUCCESS;
     }
     rf_otf2_group group = {
-        name,         type, paradigm, flags, rf_duplicate(members, member_count, sizeof *members),
+        name,
+        type,
+        paradigm,
+        flags,
+        rf_duplicate(members, member_count, sizeof *members),
         member_count,
+        RF_NONE,
     };
     return define(table, key, &group, sizeof group);
 }
@@ -135,6 +153,15 @@ static OTF2_CallbackCode on_inter_comm(void *state, OTF2_CommRef id, OTF2_String
     rf_otf2_comm comm = {id, name, first_group, second_group};
 
     return define(&all->comms, id, &comm, sizeof comm);
+}
+
+static OTF2_CallbackCode on_window(void *state, OTF2_RmaWinRef id, OTF2_StringRef name,
+                                   OTF2_CommRef comm, OTF2_RmaWinFlag flags)
+{
+    rf_otf2_definitions *all = state;
+    rf_otf2_window window = {name, comm, flags};
+
+    return define(&all->windows, id, &window, sizeof window);
 }
 
 static OTF2_CallbackCode on_metric_member(void *state, OTF2_MetricMemberRef id, OTF2_StringRef name,
@@ -201,10 +228,12 @@ bool rf_otf2_definitions_read(rf_otf2_definitions *definitions, OTF2_Reader *arc
     OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(callbacks, on_system_node);
     OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(callbacks, on_process);
     OTF2_GlobalDefReaderCallbacks_SetLocationCallback(callbacks, on_location);
+    OTF2_GlobalDefReaderCallbacks_SetLocationPropertyCallback(callbacks, on_property);
     OTF2_GlobalDefReaderCallbacks_SetRegionCallback(callbacks, on_region);
     OTF2_GlobalDefReaderCallbacks_SetGroupCallback(callbacks, on_group);
     OTF2_GlobalDefReaderCallbacks_SetCommCallback(callbacks, on_comm);
     OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(callbacks, on_inter_comm);
+    OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback(callbacks, on_window);
     OTF2_GlobalDefReaderCallbacks_SetMetricMemberCallback(callbacks, on_metric_member);
     OTF2_GlobalDefReaderCallbacks_SetMetricClassCallback(callbacks, on_metric_class);
     OTF2_GlobalDefReaderCallbacks_SetMetricInstanceCallback(callbacks, on_metric_instance);
@@ -245,8 +274,10 @@ void rf_otf2_definitions_release(rf_otf2_definitions *definitions)
     release_table(&definitions->system_nodes);
     release_table(&definitions->processes);
     release_table(&definitions->locations);
+    free(definitions->properties);
     release_table(&definitions->regions);
     release_table(&definitions->comms);
+    release_table(&definitions->windows);
     release_table(&definitions->metric_members);
     release_table(&definitions->metrics);
     release_table(&definitions->contexts);

@@ -36,7 +36,15 @@ typedef struct {
     OTF2_LocationRef id;
     OTF2_LocationType type;
     OTF2_LocationGroupRef process;
+    OTF2_StringRef name;
 } rf_otf2_location;
+
+/* A location's property whose value is text. */
+typedef struct {
+    OTF2_LocationRef location;
+    OTF2_StringRef name;
+    OTF2_StringRef value;
+} rf_otf2_property;
 
 typedef struct {
     OTF2_RegionRef id;
@@ -44,6 +52,7 @@ typedef struct {
     OTF2_Paradigm paradigm;
     OTF2_StringRef file;
     uint32_t line;
+    OTF2_RegionRole role;
 } rf_otf2_region;
 
 typedef struct {
@@ -53,6 +62,7 @@ typedef struct {
     OTF2_GroupFlag flags;
     uint64_t *members;
     size_t member_count;
+    uint32_t in_trace; /* once resolved: its place among the trace's groups, or RF_NONE */
 } rf_otf2_group;
 
 typedef struct {
@@ -61,6 +71,12 @@ typedef struct {
     OTF2_GroupRef group;
     OTF2_GroupRef second_group; /* OTF2_UNDEFINED_GROUP unless it is an inter-communicator */
 } rf_otf2_comm;
+
+typedef struct {
+    OTF2_StringRef name;
+    OTF2_CommRef comm;
+    OTF2_RmaWinFlag flags;
+} rf_otf2_window;
 
 typedef struct {
     OTF2_StringRef name;
@@ -86,6 +102,9 @@ typedef struct {
 typedef struct {
     uint64_t ticks_per_second;
     uint64_t start_time;
+    rf_otf2_property *properties;
+    size_t property_count;
+    size_t property_capacity;
     rf_strings texts;
     rf_otf2_table strings; /* of const char * */
     rf_otf2_table system_nodes;
@@ -93,6 +112,7 @@ typedef struct {
     rf_otf2_table locations;
     rf_otf2_table regions;
     rf_otf2_table comms;
+    rf_otf2_table windows;
     rf_otf2_table metric_members;
     rf_otf2_table metrics;
     rf_otf2_table contexts;

@@ -37,15 +37,46 @@ typedef enum {
     RF_OTF2_OMP_TASK_SWITCH = 29,
     RF_OTF2_OMP_TASK_COMPLETE = 30,
     RF_OTF2_METRIC = 31,
+    RF_OTF2_RMA_WIN_CREATE = 35,
+    RF_OTF2_RMA_WIN_DESTROY = 36,
+    RF_OTF2_RMA_COLLECTIVE_BEGIN = 37,
+    RF_OTF2_RMA_COLLECTIVE_END = 38,
+    RF_OTF2_RMA_GROUP_SYNC = 39,
+    RF_OTF2_RMA_REQUEST_LOCK = 40,
+    RF_OTF2_RMA_ACQUIRE_LOCK = 41,
+    RF_OTF2_RMA_TRY_LOCK = 42,
+    RF_OTF2_RMA_RELEASE_LOCK = 43,
+    RF_OTF2_RMA_SYNC = 44,
+    RF_OTF2_RMA_WAIT_CHANGE = 45,
+    RF_OTF2_RMA_PUT = 46,
+    RF_OTF2_RMA_GET = 47,
+    RF_OTF2_RMA_ATOMIC = 48,
+    RF_OTF2_RMA_COMPLETE_BLOCKING = 49,
+    RF_OTF2_RMA_COMPLETE_NONBLOCKING = 50,
+    RF_OTF2_RMA_TEST = 51,
+    RF_OTF2_RMA_COMPLETE_REMOTE = 52,
     RF_OTF2_THREAD_FORK = 53,
     RF_OTF2_THREAD_JOIN = 54,
     RF_OTF2_TEAM_BEGIN = 55,
     RF_OTF2_TEAM_END = 56,
+    RF_OTF2_ACQUIRE_LOCK = 57,
+    RF_OTF2_RELEASE_LOCK = 58,
+    RF_OTF2_TASK_CREATE = 59,
+    RF_OTF2_TASK_SWITCH = 60,
+    RF_OTF2_TASK_COMPLETE = 61,
     RF_OTF2_CONTEXT_ENTER = 66,
     RF_OTF2_CONTEXT_LEAVE = 67,
     RF_OTF2_CONTEXT_SAMPLE = 68,
     RF_OTF2_PROGRAM_BEGIN = 83,
     RF_OTF2_PROGRAM_END = 84,
+    RF_OTF2_COLLECTIVE_REQUEST = 85,
+    RF_OTF2_COLLECTIVE_COMPLETE = 86,
+
+    /* Since OTF2 3.2. */
+    RF_OTF2_PROBE = 89,
+    RF_OTF2_MRECV = 90,
+    RF_OTF2_IMRECV_REQUEST = 91,
+    RF_OTF2_IMRECV = 92,
 } rf_otf2_record_type;
 
 enum {
@@ -108,11 +139,11 @@ static inline uint8_t rf_otf2_take_byte(rf_otf2_fields *fields)
     return (uint8_t)rf_otf2_take_fixed(fields, 1);
 }
 
-static inline uint64_t rf_otf2_take_packed(rf_otf2_fields *fields, unsigned most_bytes)
+static inline uint64_t rf_otf2_take_packed(rf_otf2_fields *fields, unsigned max_bytes)
 {
     unsigned size = rf_otf2_take_byte(fields);
 
-    if (size <= most_bytes) {
+    if (size <= max_bytes) {
         return rf_otf2_take_fixed(fields, size);
     }
     if (size == RF_OTF2_ALL_ONES) {

@@ -1,12 +1,15 @@
 #include "formats/otf2/events.h"
 
 #include "base/memory.h"
+#include "formats/otf2/layouts.h"
+#include "formats/otf2/probes.h"
 
 void rf_otf2_translator_release(rf_otf2_translator *translator)
 {
     rf_map_release(&translator->sides);
     free(translator->open.items);
     free(translator->wanted.items);
+    rf_otf2_probes_release(&translator->probes);
 }
 
 static bool is_in_first_group(rf_otf2_translator *self, uint32_t id)
@@ -24,7 +27,7 @@ static bool is_in_first_group(rf_otf2_translator *self, uint32_t id)
     return side;
 }
 
-static int32_t world_rank(rf_otf2_translator *self, uint32_t id, uint32_t peer)
+int32_t rf_otf2_world_rank(rf_otf2_translator *self, uint32_t id, uint32_t peer)
 {
     if (id == RF_NONE || peer > INT32_MAX) {
         return -1;
@@ -46,7 +49,12 @@ static int32_t world_rank(rf_otf2_translator *self, uint32_t id, uint32_t peer)
     return first + peer < end ? communicator->members[first + peer] : -1;
 }
 
-static uint32_t take_communicator(const rf_otf2_translator *self, rf_otf2_fields *fields)
+int32_t rf_otf2_world_root(rf_otf2_translator *self, uint32_t id, uint32_t root)
+{
+    return root == OTF2_COLLECTIVE_ROOT_SELF ? self->rank : rf_otf2_world_rank(self, id, root);
+}
+
+uint32_t rf_otf2_take_communicator(const rf_otf2_translator *self, rf_otf2_fields *fields)
 {
     OTF2_CommRef id = rf_otf2_global_id(&self->locals->comms, rf_otf2_take_32(fields));
 
@@ -68,7 +76,7 @@ static void add_message(rf_otf2_translator *self, uint8_t type, rf_otf2_fields *
     bool is_send = type == RF_OTF2_SEND || type == RF_OTF2_ISEND;
     bool is_blocking = type == RF_OTF2_SEND || type == RF_OTF2_RECV;
     uint32_t peer = rf_otf2_take_32(fields);
-    uint32_t communicator = take_communicator(self, fields);
+    uint32_t communicator = rf_otf2_take_communicator(self, fields);
     uint32_t tag = rf_otf2_take_32(fields);
     uint64_t bytes = rf_otf2_take_64(fields);
     uint64_t request = is_blocking ? RF_NO_REQUEST : rf_otf2_take_64(fields);
@@ -79,7 +87,7 @@ static void add_message(rf_otf2_translator *self, uint8_t type, rf_otf2_fields *
     rf_event_kind kind = is_send ? RF_EVENT_SEND : RF_EVENT_RECEIVE;
 
     rf_batch_add(&self->batch, kind, communicator, time)->message =
-        (rf_message){world_rank(self, communicator, peer), tag, bytes, request};
+        (rf_message){rf_otf2_world_rank(self, communicator, peer), tag, bytes, request};
 }
 
 static void add_request(rf_otf2_translator *self, rf_event_kind kind, rf_otf2_fields *fields,
@@ -87,6 +95,9 @@ static void add_request(rf_otf2_translator *self, rf_event_kind kind, rf_otf2_fi
 {
     uint64_t request = rf_otf2_take_64(fields);
 
+    if (rf_event_is(kind, RF_TRAIT_FOLLOWS_REQUEST)) {
+        request = rf_otf2_probes_request(&self->probes, request);
+    }
     if (!fields->is_malformed) {
         rf_batch_add(&self->batch, kind, RF_NONE, time)->message = (rf_message){-1, 0, 0, request};
     }
@@ -95,7 +106,7 @@ static void add_request(rf_otf2_translator *self, rf_event_kind kind, rf_otf2_fi
 static void add_collective_end(rf_otf2_translator *self, rf_otf2_fields *fields, uint64_t time)
 {
     OTF2_CollectiveOp operation = rf_otf2_take_byte(fields);
-    uint32_t communicator = take_communicator(self, fields);
+    uint32_t communicator = rf_otf2_take_communicator(self, fields);
     uint32_t root = rf_otf2_take_32(fields);
     uint64_t sent = rf_otf2_take_64(fields);
     uint64_t received = rf_otf2_take_64(fields);
@@ -103,11 +114,8 @@ static void add_collective_end(rf_otf2_translator *self, rf_otf2_fields *fields,
     if (fields->is_malformed) {
         return;
     }
-    int32_t world_root =
-        root == OTF2_COLLECTIVE_ROOT_SELF ? self->rank : world_rank(self, communicator, root);
-
     rf_batch_add(&self->batch, RF_EVENT_COLLECTIVE_END, communicator, time)->collective =
-        (rf_collective){world_root, operation, sent, received};
+        (rf_collective){rf_otf2_world_root(self, communicator, root), operation, sent, received};
 }
 
 static rf_reading reading_of(OTF2_Type type, OTF2_MetricValue value, double scale)
@@ -305,17 +313,14 @@ bool rf_otf2_translate(rf_otf2_translator *self, uint8_t type, rf_otf2_fields *f
     case RF_OTF2_PROGRAM_END:
         add_marker(self, RF_MARKER_PROGRAM_END, time);
         break;
-    case RF_OTF2_THREAD_FORK:
-        add_marker(self, RF_MARKER_THREAD_FORK, time);
+    case RF_OTF2_COLLECTIVE_REQUEST:
+        add_request(self, RF_EVENT_COLLECTIVE_POST, fields, time);
         break;
-    case RF_OTF2_THREAD_JOIN:
-        add_marker(self, RF_MARKER_THREAD_JOIN, time);
-        break;
-    case RF_OTF2_TEAM_BEGIN:
-        add_marker(self, RF_MARKER_TEAM_BEGIN, time);
-        break;
-    case RF_OTF2_TEAM_END:
-        add_marker(self, RF_MARKER_TEAM_END, time);
+    case RF_OTF2_PROBE:
+    case RF_OTF2_MRECV:
+    case RF_OTF2_IMRECV_REQUEST:
+    case RF_OTF2_IMRECV:
+        rf_otf2_probes_translate(self, type, fields, time);
         break;
     case RF_OTF2_BUFFER_FLUSH:
         add_marker(self, RF_MARKER_BUFFER_FLUSH, time);
@@ -323,7 +328,8 @@ bool rf_otf2_translate(rf_otf2_translator *self, uint8_t type, rf_otf2_fields *f
     case RF_OTF2_ATTRIBUTE_LIST: /* a part of the next record */
         break;
     default:
-        self->unknown_records++;
+        self->unknown_records += !rf_otf2_layouts_translate(self, type, fields, time);
+        self->has_newer_records |= type > RF_OTF2_IMRECV;
     }
     return !fields->is_malformed;
 }

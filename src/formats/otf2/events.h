@@ -8,7 +8,7 @@
 #include "formats/otf2/resolve.h"
 
 /* The most that is taken from a record: a metric's id and count, and each value with its type. */
-enum { RF_OTF2_MOST_FIELD_BYTES = 5 + 1 + UINT8_MAX * (1 + 9) };
+enum { RF_OTF2_MAX_FIELD_BYTES = 5 + 1 + UINT8_MAX * (1 + 9) };
 
 /* A call stack of calling contexts, from the root. */
 typedef struct {
@@ -16,6 +16,23 @@ typedef struct {
     size_t count;
     size_t capacity;
 } rf_otf2_stack;
+
+/* What a matched probe found. Its receive names neither peer nor communicator nor tag. */
+typedef struct {
+    rf_message message;
+    uint32_t communicator;
+    uint32_t next_unused;
+} rf_otf2_probe;
+
+/* The messages that probes have matched and no receive has completed. All zeros is none. */
+typedef struct {
+    rf_otf2_probe *items;
+    size_t count;
+    size_t capacity;
+    uint32_t unused; /* a place plus one, or 0 */
+    rf_map by_message;
+    rf_map by_request;
+} rf_otf2_probes;
 
 /* The caller sets the first five members and zeroes the rest. */
 typedef struct {
@@ -27,9 +44,11 @@ typedef struct {
 
     uint64_t unknown_records;   /* of types that the model has no event for */
     uint64_t undefined_records; /* that refer to something undefined */
-    rf_map sides;               /* by inter-communicator: whether this rank is in its first group */
+    bool has_newer_records;
+    rf_map sides; /* by inter-communicator: whether this rank is in its first group */
     rf_otf2_stack open;
     rf_otf2_stack wanted;
+    rf_otf2_probes probes;
 } rf_otf2_translator;
 
 void rf_otf2_translator_release(rf_otf2_translator *translator);
@@ -37,6 +56,15 @@ void rf_otf2_translator_release(rf_otf2_translator *translator);
 /* False, with nothing added, if the fields are malformed. */
 bool rf_otf2_translate(rf_otf2_translator *self, uint8_t type, rf_otf2_fields *fields,
                        uint64_t time);
+
+/* Reads the field that names a communicator. Returns the trace's id, or RF_NONE. */
+uint32_t rf_otf2_take_communicator(const rf_otf2_translator *self, rf_otf2_fields *fields);
+
+/* Returns the world rank of a peer in one of the trace's communicators, or -1 if it is unknown. */
+int32_t rf_otf2_world_rank(rf_otf2_translator *self, uint32_t id, uint32_t peer);
+
+/* The same for the root of a collective. */
+int32_t rf_otf2_world_root(rf_otf2_translator *self, uint32_t id, uint32_t root);
 
 /* Adds an enter or leave of a region with a global id. */
 static inline void rf_otf2_add_step(rf_otf2_translator *self, rf_event_kind kind, OTF2_RegionRef id,

@@ -1,7 +1,7 @@
 #include "formats/otf2/extent.h"
 
-#include "base/file.h"
 #include "formats/otf2/encoding.h"
+#include "io/file.h"
 
 /* An anchor has fixed fields, three texts and, after version 1, a count of properties. */
 enum {

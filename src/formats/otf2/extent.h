@@ -1,4 +1,7 @@
-/* Checks of a file before libotf2 gets it: past a cut it reads stale bytes, or loops for ever. */
+/*
+ * Checks a file before libotf2 reads it. Past the end of a truncated file, the library reads stale
+ * bytes or loops for ever.
+ */
 #ifndef RF_FORMATS_OTF2_EXTENT_H
 #define RF_FORMATS_OTF2_EXTENT_H
 

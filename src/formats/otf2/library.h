@@ -1,11 +1,11 @@
-/* libotf2 prints its errors unless it is told otherwise. */
+/* Captures the error messages of libotf2, which would otherwise print them. */
 #ifndef RF_FORMATS_OTF2_LIBRARY_H
 #define RF_FORMATS_OTF2_LIBRARY_H
 
-/* Keeps the library quiet, and forgets its last complaint. */
+/* Silences the library, and clears its last error message. */
 void rf_otf2_capture_errors(void);
 
-/* The first complaint since then, or "". */
+/* Returns the library's first error message since then, or "". */
 const char *rf_otf2_complaint(void);
 
 #endif

@@ -27,6 +27,10 @@ static rf_otf2_mapping *mapping_for(rf_otf2_locals *locals, OTF2_MappingType typ
         return &locals->metrics;
     case OTF2_MAPPING_CALLING_CONTEXT:
         return &locals->contexts;
+    case OTF2_MAPPING_RMA_WIN:
+        return &locals->windows;
+    case OTF2_MAPPING_GROUP:
+        return &locals->groups;
     default:
         return NULL;
     }
@@ -103,6 +107,8 @@ void rf_otf2_locals_release(rf_otf2_locals *locals)
     release_mapping(&locals->comms);
     release_mapping(&locals->metrics);
     release_mapping(&locals->contexts);
+    release_mapping(&locals->windows);
+    release_mapping(&locals->groups);
     free(locals->offsets);
     *locals = (rf_otf2_locals){0};
 }

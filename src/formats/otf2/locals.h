@@ -29,7 +29,9 @@ typedef struct {
     rf_otf2_mapping comms;
     rf_otf2_mapping metrics;
     rf_otf2_mapping contexts;
-    rf_otf2_clock_offset *offsets; /* by rising time */
+    rf_otf2_mapping windows;
+    rf_otf2_mapping groups;
+    rf_otf2_clock_offset *offsets; /* by ascending time */
     size_t offset_count;
     size_t offset_capacity;
 } rf_otf2_locals;
@@ -52,7 +54,10 @@ static inline uint32_t rf_otf2_global_id(const rf_otf2_mapping *mapping, uint32_
     return position == RF_NONE ? id : mapping->global_ids[position];
 }
 
-/* Where a pass over the events is among the clock offsets. Like libotf2's, it never goes back. */
+/*
+ * The position of a pass over the events among the clock offsets. As in libotf2, it never moves
+ * backwards.
+ */
 typedef struct {
     const rf_otf2_clock_offset *current; /* NULL if there is nothing to correct */
     const rf_otf2_clock_offset *last;
@@ -60,7 +65,10 @@ typedef struct {
 
 rf_otf2_clock rf_otf2_clock_of(const rf_otf2_locals *locals);
 
-/* Linear between two offsets and beyond the outer ones, and rounded as libotf2 does it. */
+/*
+ * Corrects a time by linear interpolation between two offsets, or extrapolation beyond the outer
+ * ones. It rounds as libotf2 does.
+ */
 static inline uint64_t rf_otf2_global_time(rf_otf2_clock *clock, uint64_t time)
 {
     if (!clock->current) {

@@ -120,6 +120,10 @@ OTF2_RegionRole rf_otf2_role_of(const rf_region *region)
 {
     bool is_immediate = starts_with(region->name, "MPI_I");
 
+    /* Some tools call every region a function. Readers of OTF2 3.0 refuse the later roles. */
+    if (region->role > RF_ROLE_FUNCTION && region->role <= OTF2_REGION_ROLE_FILE_IO_METADATA) {
+        return region->role;
+    }
     for (size_t i = 0; i < RF_COUNT_OF(roles); i++) {
         if (starts_with(region->name, roles[i].start) ||
             (is_immediate && starts_with(roles[i].start, "MPI_") &&

@@ -1,19 +1,23 @@
 #include "formats/otf2/read.h"
 
-#include "base/content.h"
 #include "base/memory.h"
-#include "base/path.h"
+#include "formats/common/overlaps.h"
 #include "formats/common/sources.h"
 #include "formats/otf2/decode.h"
 #include "formats/otf2/extent.h"
-#include "formats/otf2/library.h"
 #include "formats/otf2/otf2_format.h"
+#include "formats/otf2/sandboxed.h"
+#include "io/file_buffer.h"
+#include "io/path.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
 
 /* libotf2 clears a chunk for each location's definitions. That counts as reading this much. */
 enum { BYTES_PER_OPEN = 65536 };
+
+/* TAU's rank 0 runs a few timers after it has written the definitions, which then lack them. */
+enum { MAX_LATE_TAU_EVENTS = 64 };
 
 /* Kept from one pass over a location to the next. */
 typedef struct {
@@ -23,9 +27,9 @@ typedef struct {
 } local_state;
 
 typedef struct {
-    OTF2_Reader *archive;
+    rf_otf2_sandboxed archive;
     char *stem; /* the anchor's path without its extension */
-    uint64_t chunk_bytes;
+    rf_otf2_anchor anchor;
     rf_otf2_catalog catalog;
     bool expects_local_definitions;
     local_state *locals; /* by own location */
@@ -39,12 +43,7 @@ static void close_reader(void *state)
     for (size_t i = 0; i < self->own_count; i++) {
         rf_otf2_locals_release(&self->locals[i].definitions);
     }
-    if (self->locals) {
-        OTF2_Reader_CloseDefFiles(self->archive);
-    }
-    if (self->archive) {
-        OTF2_Reader_Close(self->archive);
-    }
+    rf_otf2_sandboxed_close(&self->archive);
     rf_otf2_catalog_release(&self->catalog);
     free(self->locals);
     free(self->stem);
@@ -91,8 +90,9 @@ static bool read_local_definitions(reader *self, rf_trace *trace, size_t locatio
     } else if (!local->is_read) {
         local->is_read = true;
         local->is_whole =
-            rf_otf2_has_ending(path) && rf_otf2_locals_read(&local->definitions, self->archive,
-                                                            self->catalog.location_ids[location]);
+            rf_otf2_has_ending(path) &&
+            rf_otf2_sandboxed_read_local(&self->archive, self->catalog.location_ids[location],
+                                         &local->definitions);
     }
     if (!local->is_whole) {
         rf_input_state when_there = bytes == 0 ? RF_INPUT_EMPTY : RF_INPUT_CUT;
@@ -119,7 +119,8 @@ static rf_input_state read_events(rf_trace *trace, size_t number, rf_otf2_transl
     if (file.bytes > RF_OTF2_HEADER_BYTES + RF_OTF2_ENDING_BYTES) {
         location->complete = read_local_definitions(self, trace, number);
     }
-    rf_input_state state = rf_otf2_decode(&file, self->chunk_bytes, translator, damage);
+    rf_input_state state =
+        rf_otf2_decode(&file, self->anchor.event_chunk_bytes, translator, damage);
 
     rf_file_close(&file);
     return state;
@@ -135,12 +136,15 @@ static bool read_location(rf_trace *trace, size_t number, rf_event_sink sink, rf
         .trace = trace,
         .rank = location->rank,
     };
+    rf_overlap_filter *filter =
+        location->kind == RF_LOCATION_GPU ? rf_overlap_filter_create(trace, sink) : NULL;
+    uint64_t excused = self->anchor.is_by_tau && location->rank == 0 ? MAX_LATE_TAU_EVENTS : 0;
     rf_error damage = {0};
 
-    rf_batch_start(&translator.batch, trace, sink, error);
+    rf_batch_start(&translator.batch, trace, filter ? rf_overlap_filter_sink(filter) : sink, error);
     rf_input_state state = read_events(trace, number, &translator, &damage);
 
-    if (state == RF_INPUT_OK && translator.undefined_records > 0) {
+    if (state == RF_INPUT_OK && translator.undefined_records > excused) {
         state = RF_INPUT_CUT;
         rf_error_set(&damage, RF_FAILED, "skipped %" PRIu64 " events that refer to nothing defined",
                      translator.undefined_records);
@@ -148,8 +152,11 @@ static bool read_location(rf_trace *trace, size_t number, rf_event_sink sink, rf
     report(trace, location->source, state, damage.message);
     location->complete &= state == RF_INPUT_OK;
     location->unknown_records = translator.unknown_records + translator.undefined_records;
+    location->has_newer_records = translator.has_newer_records;
     rf_otf2_translator_release(&translator);
-    return rf_batch_finish(&translator.batch);
+    bool ok = rf_batch_finish(&translator.batch) && rf_sandbox_check(&self->archive.sandbox, error);
+
+    return filter ? rf_overlap_filter_finish(filter, ok, location, error) : ok;
 }
 
 static bool find_anchor(rf_sources sources, const rf_source **anchor, rf_error *error)
@@ -160,7 +167,8 @@ static bool find_anchor(rf_sources sources, const rf_source **anchor, rf_error *
             continue;
         }
         if (*anchor) {
-            return rf_fail_same_metric(error, (*anchor)->path, sources.items[i].path, RF_TIME);
+            return rf_inputs_fail_same_metric(error, (*anchor)->path, sources.items[i].path,
+                                              RF_TIME);
         }
         *anchor = &sources.items[i];
     }
@@ -173,24 +181,25 @@ static bool find_anchor(rf_sources sources, const rf_source **anchor, rf_error *
 
 static bool open_archive(reader *self, const rf_source *anchor, rf_error *error)
 {
-    uint64_t definition_chunk_bytes;
-    rf_content content = {0};
-    bool ok = rf_content_load(&content, anchor->path, error) &&
+    rf_file_buffer content = {0};
+    bool ok = rf_file_buffer_load(&content, anchor->path, error) &&
               rf_otf2_check_storage(content.bytes, anchor->path, error);
     bool is_plausible = ok && rf_otf2_holds_its_properties(content.bytes);
 
-    rf_content_release(&content);
+    rf_file_buffer_release(&content);
     if (!ok) {
         return false;
     }
-    rf_otf2_capture_errors();
     self->stem =
         rf_span_copy((rf_span){anchor->path, strlen(anchor->path) - strlen(RF_OTF2_EXTENSION)});
-    self->archive = is_plausible ? OTF2_Reader_Open(anchor->path) : NULL;
-    if (!self->archive || OTF2_Reader_SetSerialCollectiveCallbacks(self->archive) != OTF2_SUCCESS ||
-        OTF2_Reader_GetChunkSize(self->archive, &self->chunk_bytes, &definition_chunk_bytes) !=
-            OTF2_SUCCESS ||
-        self->chunk_bytes < OTF2_CHUNK_SIZE_MIN || self->chunk_bytes > OTF2_CHUNK_SIZE_MAX) {
+    char *definitions = rf_text_format("%s.def", self->stem);
+    uint64_t definition_bytes = (uint64_t)RF_MAX(size_of(definitions), 0);
+
+    free(definitions);
+    if (!is_plausible ||
+        !rf_otf2_sandboxed_open(&self->archive, anchor->path, definition_bytes, &self->anchor) ||
+        self->anchor.event_chunk_bytes < OTF2_CHUNK_SIZE_MIN ||
+        self->anchor.event_chunk_bytes > OTF2_CHUNK_SIZE_MAX) {
         return rf_fail(error, "%s: not a readable OTF2 anchor file; copy the archive again",
                        anchor->path);
     }
@@ -201,7 +210,8 @@ static bool read_global_definitions(reader *self, rf_trace *trace, rf_error *err
 {
     rf_otf2_definitions *definitions = &self->catalog.definitions;
     char *path = rf_text_format("%s.def", self->stem);
-    bool ok = rf_otf2_has_ending(path) && rf_otf2_definitions_read(definitions, self->archive);
+    bool ok =
+        rf_otf2_has_ending(path) && rf_otf2_sandboxed_read_global(&self->archive, definitions);
 
     if (!ok) {
         rf_error_set(error, RF_FAILED,
@@ -221,7 +231,7 @@ static bool read_global_definitions(reader *self, rf_trace *trace, rf_error *err
 static void scatter_locations(const rf_comm *comm, reader *self, rf_trace *trace)
 {
     size_t count = trace->location_count;
-    rf_share share = rf_share_evenly(comm, count);
+    rf_partition share = rf_partition_evenly(comm, count);
     uint64_t *weights = rf_allocate_zeroed(count, sizeof *weights);
     uint64_t with_definitions = 0;
 
@@ -242,7 +252,7 @@ static void scatter_locations(const rf_comm *comm, reader *self, rf_trace *trace
     for (size_t i = 0; i < count; i++) {
         trace->locations[i].bytes = weights[i] - BYTES_PER_OPEN;
     }
-    share = rf_share_by_weight(comm, weights, count);
+    share = rf_partition_by_weight(comm, weights, count);
     trace->own_first = share.first;
     trace->own_end = share.end;
     free(weights);
@@ -255,12 +265,10 @@ static void select_own_locations(reader *self, rf_trace *trace)
         uint32_t kept = rf_strings_add(&trace->strings, rf_span_of(path));
 
         trace->locations[i].source = trace->strings.items[kept].start;
-        OTF2_Reader_SelectLocation(self->archive, self->catalog.location_ids[i]);
         free(path);
     }
     self->own_count = trace->own_end - trace->own_first;
     self->locals = rf_allocate_zeroed(self->own_count, sizeof *self->locals);
-    OTF2_Reader_OpenDefFiles(self->archive);
 }
 
 bool rf_otf2_open_trace(const rf_context *context, rf_sources sources, rf_trace *trace,
@@ -277,11 +285,13 @@ bool rf_otf2_open_trace(const rf_context *context, rf_sources sources, rf_trace 
     }
     bool ok = open_archive(self, anchor, error) && read_global_definitions(self, trace, error);
 
-    if (!rf_comm_agree(context->comm, ok, error)) {
+    if (!rf_comm_agree(context->comm, rf_sandbox_check(&self->archive.sandbox, error) && ok,
+                       error)) {
         return false;
     }
     rf_source_report(anchor, RF_INPUT_OK, NULL, &trace->inputs);
     scatter_locations(context->comm, self, trace);
     select_own_locations(self, trace);
+    rf_otf2_resolve_metadata(&self->catalog, trace);
     return true;
 }

@@ -1,8 +1,11 @@
 #include "formats/otf2/resolve.h"
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/sort.h"
+#include "formats/common/namesakes.h"
 #include "formats/otf2/paradigms.h"
+#include "formats/otf2/ranks.h"
 
 void rf_otf2_catalog_release(rf_otf2_catalog *catalog)
 {
@@ -11,61 +14,15 @@ void rf_otf2_catalog_release(rf_otf2_catalog *catalog)
     rf_map_release(&catalog->regions);
     free(catalog->dense_regions);
     free(catalog->has_world_peers);
+    rf_map_release(&catalog->window_members);
     *catalog = (rf_otf2_catalog){0};
-}
-
-static rf_otf2_process *process_of(const rf_otf2_definitions *all, OTF2_LocationRef id)
-{
-    const rf_otf2_location *location = rf_otf2_find(&all->locations, id);
-
-    return location ? rf_otf2_find(&all->processes, location->process) : NULL;
 }
 
 static int32_t rank_of(const rf_otf2_definitions *all, OTF2_LocationRef id)
 {
-    const rf_otf2_process *process = process_of(all, id);
+    const rf_otf2_process *process = rf_otf2_process_of(all, id);
 
     return process ? process->rank : -1;
-}
-
-static int compare_processes(const void *context, uint32_t a, uint32_t b)
-{
-    const rf_otf2_process *processes = context;
-
-    return RF_COMPARE(processes[a].id, processes[b].id);
-}
-
-/* MPI's order where there is one, else by id. An accelerator has the rank of its creator. */
-static void assign_ranks(const rf_otf2_definitions *all)
-{
-    const rf_otf2_group *world = rf_otf2_find(&all->paradigm_locations, OTF2_PARADIGM_MPI);
-    rf_otf2_process *processes = (rf_otf2_process *)all->processes.items;
-    uint32_t *order = rf_sort_order(all->processes.count, compare_processes, processes);
-    int32_t next_rank = 0;
-
-    for (; world && (size_t)next_rank < world->member_count; next_rank++) {
-        rf_otf2_process *process = process_of(all, world->members[next_rank]);
-
-        if (process && process->rank < 0) {
-            process->rank = next_rank;
-        }
-    }
-    for (size_t i = 0; i < all->processes.count; i++) {
-        rf_otf2_process *process = &processes[order[i]];
-
-        if (process->rank < 0 && process->type != OTF2_LOCATION_GROUP_TYPE_ACCELERATOR) {
-            process->rank = next_rank++;
-        }
-    }
-    for (size_t i = 0; i < all->processes.count; i++) {
-        rf_otf2_process *process = &processes[order[i]];
-        const rf_otf2_process *creator = rf_otf2_find(&all->processes, process->creator);
-
-        if (process->rank < 0) {
-            process->rank = creator && creator->rank >= 0 ? creator->rank : next_rank++;
-        }
-    }
-    free(order);
 }
 
 /* The nearest system node of class "node", or else the process's own. */
@@ -84,6 +41,15 @@ static const char *host_of(const rf_otf2_definitions *all, const rf_otf2_process
     return own ? rf_otf2_string(all, own->name) : "";
 }
 
+/* TAU gives each rank a node that is named after that rank, and tells nothing of hosts. */
+static bool is_made_up_host(const char *host, int32_t rank)
+{
+    rf_span rest = rf_span_of(host);
+    int32_t number;
+
+    return rf_span_skip(&rest, "node ") && rf_number_parse_index(rest, &number) && number == rank;
+}
+
 static int compare_locations(const void *context, uint32_t first, uint32_t second)
 {
     const rf_otf2_definitions *all = context;
@@ -100,13 +66,13 @@ static int compare_locations(const void *context, uint32_t first, uint32_t secon
     return order != 0 ? order : RF_COMPARE(a->id, b->id);
 }
 
-static rf_location_kind kind_of(OTF2_LocationType type)
+static rf_location_kind kind_of(OTF2_LocationType type, int32_t thread)
 {
     if (type == OTF2_LOCATION_TYPE_METRIC) {
         return RF_LOCATION_METRICS;
     }
-    return type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM ? RF_LOCATION_GPU_STREAM
-                                                         : RF_LOCATION_THREAD;
+    return type == OTF2_LOCATION_TYPE_ACCELERATOR_STREAM ? RF_LOCATION_GPU
+                                                         : rf_location_kind_of_thread(thread);
 }
 
 static void resolve_locations(rf_otf2_catalog *catalog, rf_trace *trace)
@@ -127,9 +93,12 @@ static void resolve_locations(rf_otf2_catalog *catalog, rf_trace *trace)
         location->rank = RF_MAX(rank, 0);
         location->thread =
             i > 0 && location[-1].rank == location->rank ? location[-1].thread + 1 : 0;
-        location->kind = kind_of(defined->type);
-        location->host =
-            rf_strings_keep_text(&trace->strings, host_of(all, process_of(all, defined->id)));
+        location->kind = kind_of(defined->type, location->thread);
+        location->name = rf_strings_keep_text(&trace->strings, rf_otf2_string(all, defined->name));
+        const char *host = host_of(all, rf_otf2_process_of(all, defined->id));
+
+        location->host = rf_strings_keep_text(&trace->strings,
+                                              is_made_up_host(host, location->rank) ? "" : host);
     }
     free(order);
 }
@@ -153,10 +122,12 @@ static const char **find_group_names(const rf_otf2_definitions *all)
 }
 
 static uint32_t add_region(const rf_otf2_definitions *all, const rf_otf2_region *defined,
-                           const char *group, rf_regions *regions)
+                           const char *group, const rf_namesakes *namesakes, rf_regions *regions)
 {
     rf_span name = rf_span_of(rf_otf2_string(all, defined->name));
-    uint32_t region = rf_regions_add(regions, name);
+    const char *file = rf_otf2_string(all, defined->file);
+    uint32_t region =
+        rf_regions_add_in_module(regions, name, rf_namesakes_module(namesakes, name, file));
     bool has_line = defined->line > 0 && defined->line <= INT32_MAX;
 
     if (rf_span_starts_with(name, "MPI_")) {
@@ -165,8 +136,9 @@ static uint32_t add_region(const rf_otf2_definitions *all, const rf_otf2_region 
         group = rf_otf2_paradigm_name(defined->paradigm);
     }
     rf_regions_set_group(regions, region, rf_span_of(group));
-    rf_regions_set_source(regions, region, rf_span_of(rf_otf2_string(all, defined->file)),
+    rf_regions_set_source(regions, region, rf_span_of(file),
                           has_line ? (int32_t)defined->line : -1);
+    rf_regions_set_role(regions, region, defined->role);
     return region;
 }
 
@@ -177,10 +149,16 @@ static void resolve_regions(rf_otf2_catalog *catalog, rf_trace *trace)
     const char **groups = find_group_names(all);
     size_t count = all->regions.count;
     uint32_t *unsorted = rf_allocate_ids(count);
+    rf_namesakes namesakes = {0};
 
     for (size_t i = 0; i < count; i++) {
-        unsorted[i] = add_region(all, &defined[i], groups[i], &trace->regions);
+        rf_namesakes_note(&namesakes, rf_span_of(rf_otf2_string(all, defined[i].name)),
+                          rf_otf2_string(all, defined[i].file));
     }
+    for (size_t i = 0; i < count; i++) {
+        unsorted[i] = add_region(all, &defined[i], groups[i], &namesakes, &trace->regions);
+    }
+    rf_namesakes_release(&namesakes);
     uint32_t *sorted = rf_regions_sort(&trace->regions, NULL);
 
     catalog->dense_regions = rf_allocate_ids(count);
@@ -247,12 +225,37 @@ static void fill_members(const rf_otf2_definitions *all, const rf_otf2_group *gr
     }
 }
 
+/* `threads` has the trace's thread for each of the archive's locations. */
+static void fill_threads(const rf_otf2_definitions *all, const rf_otf2_group *group,
+                         const rf_map *threads, rf_communicator *communicator)
+{
+    const rf_otf2_group *world = rf_otf2_find(&all->paradigm_locations, group->paradigm);
+
+    if (!world || group->paradigm == OTF2_PARADIGM_MPI || group->member_count == 0) {
+        return;
+    }
+    communicator->paradigm = group->paradigm;
+    communicator->threads = rf_allocate(group->member_count, sizeof *communicator->threads);
+    for (size_t i = 0; i < group->member_count; i++) {
+        uint64_t member = group->members[i];
+
+        communicator->threads[i] = member < world->member_count
+                                       ? (int32_t)rf_map_get(threads, world->members[member])
+                                       : -1;
+    }
+}
+
 static void resolve_communicators(rf_otf2_catalog *catalog, rf_trace *trace)
 {
     static const rf_otf2_group no_group;
     const rf_otf2_definitions *all = &catalog->definitions;
     const rf_otf2_comm *comms = (const rf_otf2_comm *)all->comms.items;
+    rf_map threads = {0};
+    rf_map by_groups = {0};
 
+    for (size_t i = 0; i < trace->location_count; i++) {
+        rf_map_put(&threads, catalog->location_ids[i], (uint32_t)trace->locations[i].thread);
+    }
     catalog->has_world_peers = rf_allocate(all->comms.count, sizeof(bool));
     for (size_t i = 0; i < all->comms.count; i++) {
         const rf_otf2_group *first = rf_otf2_find(&all->comm_groups, comms[i].group);
@@ -260,6 +263,14 @@ static void resolve_communicators(rf_otf2_catalog *catalog, rf_trace *trace)
         rf_communicator_kind kind = second ? RF_COMMUNICATOR_INTER : RF_COMMUNICATOR_INTRA;
 
         catalog->has_world_peers[i] = !first || first->flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS;
+        uint64_t groups = rf_map_pair(comms[i].group, comms[i].second_group);
+        uint32_t original = rf_map_get(&by_groups, groups);
+
+        if (original != RF_NONE) {
+            rf_trace_add_duplicate(trace, rf_otf2_string(all, comms[i].name), original);
+            continue;
+        }
+        rf_map_put(&by_groups, groups, (uint32_t)i);
         first = first ? first : &no_group;
         second = second ? second : &no_group;
         if (kind == RF_COMMUNICATOR_INTRA && first->type == OTF2_GROUP_TYPE_COMM_SELF) {
@@ -272,6 +283,54 @@ static void resolve_communicators(rf_otf2_catalog *catalog, rf_trace *trace)
         communicator->first_group_size = first->member_count;
         fill_members(all, first, communicator->members);
         fill_members(all, second, communicator->members + first->member_count);
+        if (kind == RF_COMMUNICATOR_INTRA) {
+            fill_threads(all, first, &threads, communicator);
+        }
+    }
+    rf_map_release(&threads);
+    rf_map_release(&by_groups);
+}
+
+static void resolve_windows(rf_otf2_catalog *catalog, rf_trace *trace)
+{
+    const rf_otf2_definitions *all = &catalog->definitions;
+    const rf_otf2_window *defined = (const rf_otf2_window *)all->windows.items;
+
+    trace->window_count = all->windows.count;
+    trace->windows = rf_allocate(trace->window_count, sizeof *trace->windows);
+    for (uint32_t i = 0; i < trace->window_count; i++) {
+        const rf_otf2_comm *comm = rf_otf2_find(&all->comms, defined[i].comm);
+        const rf_otf2_group *group = comm ? rf_otf2_find(&all->comm_groups, comm->group) : NULL;
+        bool has_world_peers = group && group->flags & OTF2_GROUP_FLAG_GLOBAL_MEMBERS;
+
+        trace->windows[i] = (rf_rma_window){
+            rf_strings_keep_text(&trace->strings, rf_otf2_string(all, defined[i].name)),
+            rf_map_get(&all->comms.by_id, defined[i].comm),
+            defined[i].flags & OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS,
+        };
+        for (uint32_t place = 0; has_world_peers && place < group->member_count; place++) {
+            rf_map_put(&catalog->window_members, rf_map_pair(i, (uint32_t)group->members[place]),
+                       place);
+        }
+    }
+}
+
+/* Only the synchronisation of a window refers to a group by itself. */
+static void resolve_groups(const rf_otf2_definitions *all, rf_trace *trace)
+{
+    rf_otf2_group *defined = (rf_otf2_group *)all->comm_groups.items;
+    size_t count = trace->window_count > 0 ? all->comm_groups.count : 0;
+
+    trace->groups = rf_allocate(count, sizeof *trace->groups);
+    for (size_t i = 0; i < count; i++) {
+        if (defined[i].paradigm == OTF2_PARADIGM_MPI &&
+            defined[i].type == OTF2_GROUP_TYPE_COMM_GROUP) {
+            int32_t *members = rf_allocate(defined[i].member_count, sizeof *members);
+
+            fill_members(all, &defined[i], members);
+            defined[i].in_trace = (uint32_t)trace->group_count;
+            trace->groups[trace->group_count++] = (rf_rank_group){members, defined[i].member_count};
+        }
     }
 }
 
@@ -279,9 +338,39 @@ void rf_otf2_resolve(rf_otf2_catalog *catalog, rf_trace *trace)
 {
     trace->ticks_per_second = catalog->definitions.ticks_per_second;
     trace->start_time = catalog->definitions.start_time;
-    assign_ranks(&catalog->definitions);
+    rf_otf2_assign_ranks(&catalog->definitions);
     resolve_locations(catalog, trace);
     resolve_regions(catalog, trace);
     resolve_counters(&catalog->definitions, trace);
     resolve_communicators(catalog, trace);
+    resolve_windows(catalog, trace);
+    resolve_groups(&catalog->definitions, trace);
+}
+
+void rf_otf2_resolve_metadata(rf_otf2_catalog *catalog, rf_trace *trace)
+{
+    rf_otf2_definitions *all = &catalog->definitions;
+    rf_map own = {0};
+
+    for (size_t i = trace->own_first; i < trace->own_end; i++) {
+        rf_map_put(&own, catalog->location_ids[i], (uint32_t)i);
+    }
+    for (size_t i = 0; i < all->property_count; i++) {
+        rf_otf2_property property = all->properties[i];
+        uint32_t location = rf_map_get(&own, property.location);
+
+        if (location != RF_NONE) {
+            const char *key =
+                rf_strings_keep_text(&trace->strings, rf_otf2_string(all, property.name));
+
+            rf_metadata_add(
+                &trace->locations[location].metadata, key,
+                rf_strings_keep_text(&trace->strings, rf_otf2_string(all, property.value)));
+        }
+    }
+    rf_map_release(&own);
+    free(all->properties);
+    all->properties = NULL;
+    all->property_count = 0;
+    all->property_capacity = 0;
 }

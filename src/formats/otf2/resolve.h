@@ -5,7 +5,10 @@
 #include "formats/otf2/definitions.h"
 #include "model/trace.h"
 
-/* What it takes to translate events. Communicators keep their positions in the definitions. */
+/*
+ * The tables that are needed to translate events. Communicators and windows have the same positions
+ * in the trace.
+ */
 typedef struct {
     rf_otf2_definitions definitions;
     OTF2_LocationRef *location_ids; /* numbered like the trace's locations */
@@ -13,6 +16,7 @@ typedef struct {
     uint32_t *dense_regions;        /* the same, faster, for ids below the number of regions */
     size_t dense_region_count;
     bool *has_world_peers; /* by communicator: its events name their peers by world rank */
+    rf_map window_members; /* for such a one: from a window and a peer to its place in the group */
 } rf_otf2_catalog;
 
 /* `catalog` holds the definitions. Gives `trace` its clock, definitions and locations. */
@@ -26,5 +30,8 @@ static inline uint32_t rf_otf2_region_of(const rf_otf2_catalog *catalog, OTF2_Re
     return id < catalog->dense_region_count ? catalog->dense_regions[id]
                                             : rf_map_get(&catalog->regions, id);
 }
+
+/* Makes the properties of the trace's own locations their metadata, and drops all others. */
+void rf_otf2_resolve_metadata(rf_otf2_catalog *catalog, rf_trace *trace);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "base/stop.h"
+#include "comm/partition.h"
 #include "formats/otf2/write_definitions.h"
-#include "parallel/share.h"
 
 typedef struct {
     const rf_context *context;
@@ -51,13 +51,19 @@ static void unify_usage(writer *self)
             usage->world_size = RF_MAX(usage->world_size, (int64_t)communicator->members[j] + 1);
         }
     }
+    for (size_t i = 0; i < trace->group_count; i++) {
+        for (size_t j = 0; j < trace->groups[i].member_count; j++) {
+            usage->world_size = RF_MAX(usage->world_size, (int64_t)trace->groups[i].members[j] + 1);
+        }
+    }
 }
 
 /* OTF2 numbers ranks by their place in a list of locations, so an absent one needs a stand-in. */
 static void list_locations(writer *self)
 {
     const rf_trace *trace = self->trace;
-    rf_share share = rf_share_evenly(self->context->comm, (size_t)self->events.usage.world_size);
+    rf_partition share =
+        rf_partition_evenly(self->context->comm, (size_t)self->events.usage.world_size);
     size_t next = 0;
 
     self->ids = rf_allocate(own_count(self) + share.end - share.first, sizeof *self->ids);
@@ -77,7 +83,7 @@ static void list_locations(writer *self)
 
 static bool may_go_on(const writer *self, rf_error *error)
 {
-    return rf_otf2_archive_is_sound(&self->archive, error) && rf_may_continue(error);
+    return rf_otf2_archive_is_sound(&self->archive, error) && rf_stop_may_continue(error);
 }
 
 /* Collective. */
@@ -135,7 +141,7 @@ static void size_definition_chunks(writer *self)
 
     rf_comm_max(self->context->comm, &bytes, 1);
     rf_otf2_check(&self->archive, OTF2_Archive_SetDefChunkSize(self->archive.handle,
-                                                               rf_comm_is_first(self->context->comm)
+                                                               rf_comm_is_root(self->context->comm)
                                                                    ? (uint64_t)bytes
                                                                    : OTF2_UNDEFINED_UINT64));
 }
@@ -163,11 +169,11 @@ static bool write_local_definitions(writer *self, rf_error *error)
 }
 
 bool rf_otf2_write_trace(const rf_context *context, rf_trace *trace, const char *path,
-                         rf_account *account, rf_error *error)
+                         rf_event_counts *event_counts, rf_error *error)
 {
     writer self = {context, trace};
 
-    self.events = rf_otf2_event_writer_create(&self.archive, trace, account);
+    self.events = rf_otf2_event_writer_create(&self.archive, trace, event_counts);
     self.record_counts = rf_allocate(own_count(&self), sizeof *self.record_counts);
     bool ok = rf_otf2_archive_open(&self.archive, context->comm, path, error) &&
               write_events(&self, error) && write_local_definitions(&self, error);
@@ -176,8 +182,9 @@ bool rf_otf2_write_trace(const rf_context *context, rf_trace *trace, const char 
         rf_otf2_write_definitions(&self.archive, trace, &self.events.usage, self.record_counts);
     }
     ok = rf_otf2_archive_close(&self.archive, ok, error);
-    rf_account_note_change(account, "messages and collectives put on \"unknown communicator\"",
-                           self.events.strayed);
+    rf_event_counts_note_change(event_counts,
+                                "messages and collectives put on \"unknown communicator\"",
+                                self.events.strayed);
     rf_otf2_event_writer_release(&self.events);
     free(self.record_counts);
     free(self.ids);

@@ -4,9 +4,9 @@
 
 #include "formats/format.h"
 
-/* As rf_format describes them. */
+/* These are the format's write_trace() and writes_file(); see rf_format. */
 bool rf_otf2_write_trace(const rf_context *context, rf_trace *trace, const char *path,
-                         rf_account *account, rf_error *error);
+                         rf_event_counts *event_counts, rf_error *error);
 bool rf_otf2_writes_file(const char *name);
 
 #endif

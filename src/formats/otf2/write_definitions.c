@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "formats/otf2/paradigms.h"
+#include "formats/otf2/write_communicators.h"
 
 enum { MACHINE = 0 }; /* the root of the system tree */
 enum { BYTES_PER_MEMBER = 9, BYTES_PER_RECORD = 1024 };
@@ -13,97 +14,67 @@ typedef struct {
     const char *host;
 } location_report;
 
-typedef struct {
-    rf_otf2_archive *archive;
-    OTF2_GlobalDefWriter *out;
-    const rf_trace *trace;
-    const rf_otf2_usage *usage;
-    rf_strings strings;
-    OTF2_GroupRef group_count;
-    rf_strings hosts; /* each is the node of the system tree that follows its number */
-} definer;
-
-static void check(definer *self, OTF2_ErrorCode result)
-{
-    rf_otf2_check(self->archive, result);
-}
-
-/* Defines it at its first use. Never call it twice among one call's arguments, whose order varies.
- */
-static OTF2_StringRef string_of(definer *self, const char *text)
-{
-    size_t known = self->strings.count;
-    uint32_t id = rf_strings_add(&self->strings, rf_span_of(text));
-
-    if (id == known) {
-        check(self, OTF2_GlobalDefWriter_WriteString(self->out, id, text));
-    }
-    return id;
-}
-
-static OTF2_StringRef numbered_string(definer *self, const char *text, int32_t number)
+static OTF2_StringRef numbered_string(rf_otf2_definer *self, const char *text, int32_t number)
 {
     char *name = rf_text_format("%s %d", text, number);
-    OTF2_StringRef id = string_of(self, name);
+    OTF2_StringRef id = rf_otf2_definer_string(self, name);
 
     free(name);
     return id;
 }
 
-static bool uses_mpi(const definer *self)
-{
-    for (size_t i = 0; i <= self->trace->communicator_count; i++) {
-        if (self->usage->uses_communicator[i]) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void define_clock(definer *self)
+static void define_clock(rf_otf2_definer *self)
 {
     uint64_t start = RF_MIN(self->usage->earliest, self->usage->latest);
 
-    check(self, OTF2_GlobalDefWriter_WriteClockProperties(self->out, self->trace->ticks_per_second,
-                                                          start, self->usage->latest - start + 1,
-                                                          OTF2_UNDEFINED_TIMESTAMP));
+    rf_otf2_check(self->archive, OTF2_GlobalDefWriter_WriteClockProperties(
+                                     self->out, self->trace->ticks_per_second, start,
+                                     self->usage->latest - start + 1, OTF2_UNDEFINED_TIMESTAMP));
 }
 
-static void define_paradigms(definer *self)
+static void define_paradigms(rf_otf2_definer *self)
 {
-    bool is_used[UINT8_MAX + 1] = {[OTF2_PARADIGM_MPI] = uses_mpi(self)};
+    bool is_used[UINT8_MAX + 1] = {[OTF2_PARADIGM_MPI] = rf_otf2_definer_uses_mpi(self)};
     OTF2_ParadigmClass class;
 
     for (size_t i = 0; i < self->trace->regions.count; i++) {
         is_used[rf_otf2_paradigm_of(&self->trace->regions.items[i])] = true;
     }
+    for (size_t i = 0; i < self->trace->communicator_count; i++) {
+        const rf_communicator *communicator = &self->trace->communicators[i];
+
+        is_used[communicator->paradigm] |=
+            communicator->threads && self->usage->uses_communicator[i];
+    }
     for (OTF2_Paradigm paradigm = 0; paradigm < UINT8_MAX; paradigm++) {
         if (is_used[paradigm] && rf_otf2_find_paradigm_class(paradigm, &class)) {
-            OTF2_StringRef name = string_of(self, rf_otf2_paradigm_name(paradigm));
+            OTF2_StringRef name = rf_otf2_definer_string(self, rf_otf2_paradigm_name(paradigm));
 
-            check(self, OTF2_GlobalDefWriter_WriteParadigm(self->out, paradigm, name, class));
+            rf_otf2_check(self->archive,
+                          OTF2_GlobalDefWriter_WriteParadigm(self->out, paradigm, name, class));
         }
     }
 }
 
-static OTF2_SystemTreeNodeRef node_of(definer *self, const char *host)
+static OTF2_SystemTreeNodeRef node_of(rf_otf2_definer *self, const char *host)
 {
     size_t known = self->hosts.count;
     uint32_t id = rf_strings_add(&self->hosts, rf_span_of(host));
 
     if (id == known) {
-        OTF2_StringRef name = string_of(self, *host ? host : "unknown");
+        OTF2_StringRef name = rf_otf2_definer_string(self, *host ? host : "unknown");
 
-        check(self, OTF2_GlobalDefWriter_WriteSystemTreeNode(self->out, id + 1, name,
-                                                             string_of(self, "node"), MACHINE));
-        check(self, OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(
-                        self->out, id + 1, OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY));
+        rf_otf2_check(self->archive,
+                      OTF2_GlobalDefWriter_WriteSystemTreeNode(
+                          self->out, id + 1, name, rf_otf2_definer_string(self, "node"), MACHINE));
+        rf_otf2_check(self->archive, OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(
+                                         self->out, id + 1, OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY));
     }
     return id + 1;
 }
 
 /* The host of each rank, which any of its threads may know. The caller frees the array. */
-static const char **find_hosts(const definer *self, const location_report *reports)
+static const char **find_hosts(const rf_otf2_definer *self, const location_report *reports)
 {
     const char **hosts = rf_allocate((size_t)self->usage->world_size, sizeof *hosts);
 
@@ -118,26 +89,28 @@ static const char **find_hosts(const definer *self, const location_report *repor
     return hosts;
 }
 
-static void define_processes(definer *self, const char *const *hosts)
+static void define_processes(rf_otf2_definer *self, const char *const *hosts)
 {
-    OTF2_StringRef machine = string_of(self, "machine");
-    const char *title = uses_mpi(self) ? "MPI Rank" : "Process";
+    OTF2_StringRef machine = rf_otf2_definer_string(self, "machine");
+    const char *title = rf_otf2_definer_uses_mpi(self) ? "MPI Rank" : "Process";
 
-    check(self, OTF2_GlobalDefWriter_WriteSystemTreeNode(self->out, MACHINE, machine, machine,
-                                                         OTF2_UNDEFINED_SYSTEM_TREE_NODE));
-    check(self, OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(self->out, MACHINE,
-                                                               OTF2_SYSTEM_TREE_DOMAIN_MACHINE));
+    rf_otf2_check(self->archive,
+                  OTF2_GlobalDefWriter_WriteSystemTreeNode(self->out, MACHINE, machine, machine,
+                                                           OTF2_UNDEFINED_SYSTEM_TREE_NODE));
+    rf_otf2_check(self->archive, OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(
+                                     self->out, MACHINE, OTF2_SYSTEM_TREE_DOMAIN_MACHINE));
     for (int32_t rank = 0; rank < self->usage->world_size; rank++) {
         OTF2_SystemTreeNodeRef node = node_of(self, hosts[rank]);
 
-        check(self, OTF2_GlobalDefWriter_WriteLocationGroup(
-                        self->out, (uint32_t)rank, numbered_string(self, title, rank),
-                        OTF2_LOCATION_GROUP_TYPE_PROCESS, node, OTF2_UNDEFINED_LOCATION_GROUP));
+        rf_otf2_check(self->archive,
+                      OTF2_GlobalDefWriter_WriteLocationGroup(
+                          self->out, (uint32_t)rank, numbered_string(self, title, rank),
+                          OTF2_LOCATION_GROUP_TYPE_PROCESS, node, OTF2_UNDEFINED_LOCATION_GROUP));
     }
 }
 
 /* A rank's GPU streams form a group of their own. Returns each rank's, which the caller frees. */
-static uint32_t *define_accelerators(definer *self, const char *const *hosts)
+static uint32_t *define_accelerators(rf_otf2_definer *self, const char *const *hosts)
 {
     uint32_t *groups = rf_allocate_ids((size_t)self->usage->world_size);
     uint32_t next = (uint32_t)self->usage->world_size;
@@ -145,38 +118,42 @@ static uint32_t *define_accelerators(definer *self, const char *const *hosts)
     for (size_t i = 0; i < self->trace->location_count; i++) {
         int32_t rank = self->trace->locations[i].rank;
 
-        if (self->trace->locations[i].kind == RF_LOCATION_GPU_STREAM && groups[rank] == RF_NONE) {
+        if (self->trace->locations[i].kind == RF_LOCATION_GPU && groups[rank] == RF_NONE) {
             OTF2_SystemTreeNodeRef node = node_of(self, hosts[rank]);
 
             groups[rank] = next++;
-            check(self, OTF2_GlobalDefWriter_WriteLocationGroup(
-                            self->out, groups[rank], numbered_string(self, "GPU of rank", rank),
-                            OTF2_LOCATION_GROUP_TYPE_ACCELERATOR, node, (uint32_t)rank));
+            rf_otf2_check(self->archive,
+                          OTF2_GlobalDefWriter_WriteLocationGroup(
+                              self->out, groups[rank], numbered_string(self, "GPU of rank", rank),
+                              OTF2_LOCATION_GROUP_TYPE_ACCELERATOR, node, (uint32_t)rank));
         }
     }
     return groups;
 }
 
-static void define_location(definer *self, const rf_trace_location *location, uint64_t record_count,
-                            OTF2_LocationGroupRef group)
+static void define_location(rf_otf2_definer *self, const rf_trace_location *location,
+                            uint64_t record_count, OTF2_LocationGroupRef group)
 {
     static const OTF2_LocationType types[] = {
+        [RF_LOCATION_MAIN] = OTF2_LOCATION_TYPE_CPU_THREAD,
         [RF_LOCATION_THREAD] = OTF2_LOCATION_TYPE_CPU_THREAD,
-        [RF_LOCATION_GPU_STREAM] = OTF2_LOCATION_TYPE_ACCELERATOR_STREAM,
+        [RF_LOCATION_GPU] = OTF2_LOCATION_TYPE_ACCELERATOR_STREAM,
         [RF_LOCATION_METRICS] = OTF2_LOCATION_TYPE_METRIC,
     };
     OTF2_StringRef name =
-        location->kind == RF_LOCATION_THREAD && location->thread == 0
-            ? string_of(self, "Master thread")
-            : numbered_string(self, rf_location_kind_name(location->kind), location->thread);
+        *location->name ? rf_otf2_definer_string(self, location->name)
+        : location->kind == RF_LOCATION_MAIN
+            ? rf_otf2_definer_string(self, "Master thread")
+            : numbered_string(self, rf_location_kind_title(location->kind), location->thread);
 
-    check(self, OTF2_GlobalDefWriter_WriteLocation(
-                    self->out, rf_otf2_location_id(location->rank, location->thread), name,
-                    types[location->kind], record_count, group));
+    rf_otf2_check(self->archive,
+                  OTF2_GlobalDefWriter_WriteLocation(
+                      self->out, rf_otf2_location_id(location->rank, location->thread), name,
+                      types[location->kind], record_count, group));
 }
 
 /* Returns the first location of each rank, which the caller frees. */
-static uint64_t *define_locations(definer *self, const location_report *reports)
+static uint64_t *define_locations(rf_otf2_definer *self, const location_report *reports)
 {
     const rf_trace *trace = self->trace;
     const char **hosts = find_hosts(self, reports);
@@ -191,10 +168,11 @@ static uint64_t *define_locations(definer *self, const location_report *reports)
 
         firsts[rank] = rf_otf2_location_id(rank, is_absent ? 0 : trace->locations[next].thread);
         if (is_absent) {
-            define_location(self, &(rf_trace_location){.rank = rank}, 0, (uint32_t)rank);
+            define_location(self, &(rf_trace_location){.rank = rank, .name = ""}, 0,
+                            (uint32_t)rank);
         }
         for (; next < trace->location_count && trace->locations[next].rank == rank; next++) {
-            bool is_stream = trace->locations[next].kind == RF_LOCATION_GPU_STREAM;
+            bool is_stream = trace->locations[next].kind == RF_LOCATION_GPU;
 
             define_location(self, &trace->locations[next], reports[next].record_count,
                             is_stream ? accelerators[rank] : (uint32_t)rank);
@@ -205,30 +183,20 @@ static uint64_t *define_locations(definer *self, const location_report *reports)
     return firsts;
 }
 
-static void define_regions(definer *self)
+static void define_regions(rf_otf2_definer *self)
 {
     for (uint32_t id = 0; id < self->trace->regions.count; id++) {
         const rf_region *region = &self->trace->regions.items[id];
-        OTF2_StringRef name = string_of(self, region->name);
-        OTF2_StringRef file = *region->file ? string_of(self, region->file) : OTF2_UNDEFINED_STRING;
+        OTF2_StringRef name = rf_otf2_definer_string(self, region->name);
+        OTF2_StringRef file =
+            *region->file ? rf_otf2_definer_string(self, region->file) : OTF2_UNDEFINED_STRING;
 
-        check(self, OTF2_GlobalDefWriter_WriteRegion(
-                        self->out, id, name, name, RF_OTF2_EMPTY_STRING, rf_otf2_role_of(region),
-                        rf_otf2_paradigm_of(region), OTF2_REGION_FLAG_NONE, file,
-                        (uint32_t)RF_MAX(region->line, 0), 0));
+        rf_otf2_check(self->archive,
+                      OTF2_GlobalDefWriter_WriteRegion(
+                          self->out, id, name, name, RF_OTF2_EMPTY_STRING, rf_otf2_role_of(region),
+                          rf_otf2_paradigm_of(region), OTF2_REGION_FLAG_NONE, file,
+                          (uint32_t)RF_MAX(region->line, 0), 0));
     }
-}
-
-static OTF2_GroupRef define_group(definer *self, const char *name, OTF2_GroupType type,
-                                  const uint64_t *members, size_t count)
-{
-    OTF2_Paradigm paradigm =
-        type == OTF2_GROUP_TYPE_REGIONS ? OTF2_PARADIGM_UNKNOWN : OTF2_PARADIGM_MPI;
-
-    check(self, OTF2_GlobalDefWriter_WriteGroup(self->out, self->group_count, string_of(self, name),
-                                                type, paradigm, OTF2_GROUP_FLAG_NONE,
-                                                (uint32_t)count, members));
-    return self->group_count++;
 }
 
 static int compare_groups(const void *context, uint32_t a, uint32_t b)
@@ -239,7 +207,7 @@ static int compare_groups(const void *context, uint32_t a, uint32_t b)
 }
 
 /* Only those that say more than the paradigm, as TAU's do. */
-static void define_region_groups(definer *self)
+static void define_region_groups(rf_otf2_definer *self)
 {
     const rf_regions *regions = &self->trace->regions;
     uint32_t *order = rf_sort_order(regions->count, compare_groups, regions->items);
@@ -255,7 +223,8 @@ static void define_region_groups(definer *self)
         }
         if (*region->group &&
             strcmp(region->group, rf_otf2_paradigm_name(rf_otf2_paradigm_of(region))) != 0) {
-            define_group(self, region->group, OTF2_GROUP_TYPE_REGIONS, members, count);
+            rf_otf2_definer_group(self, region->group, OTF2_GROUP_TYPE_REGIONS,
+                                  OTF2_PARADIGM_UNKNOWN, members, count);
         }
         count = 0;
     }
@@ -263,87 +232,28 @@ static void define_region_groups(definer *self)
     free(order);
 }
 
-/* `ranks` is NULL for all of them in order. */
-static OTF2_GroupRef define_ranks(definer *self, const int32_t *ranks, size_t count)
-{
-    uint64_t *members = rf_allocate(count, sizeof *members);
-
-    for (size_t i = 0; i < count; i++) {
-        members[i] = ranks ? (uint64_t)ranks[i] : i;
-    }
-    OTF2_GroupRef group = define_group(self, "", OTF2_GROUP_TYPE_COMM_GROUP, members, count);
-
-    free(members);
-    return group;
-}
-
-static OTF2_GroupRef define_first_group(definer *self, const rf_communicator *communicator)
-{
-    if (communicator->kind == RF_COMMUNICATOR_SELF) {
-        return define_group(self, "", OTF2_GROUP_TYPE_COMM_SELF, NULL, 0);
-    }
-    return rf_otf2_spans_world(communicator)
-               ? define_ranks(self, NULL, (size_t)self->usage->world_size)
-               : define_ranks(self, communicator->members, communicator->first_group_size);
-}
-
-static void define_communicator(definer *self, OTF2_CommRef id, const rf_communicator *communicator)
-{
-    OTF2_StringRef name = string_of(self, communicator->name);
-    OTF2_GroupRef first = define_first_group(self, communicator);
-
-    if (communicator->kind != RF_COMMUNICATOR_INTER) {
-        check(self, OTF2_GlobalDefWriter_WriteComm(self->out, id, name, first, OTF2_UNDEFINED_COMM,
-                                                   OTF2_COMM_FLAG_NONE));
-        return;
-    }
-    size_t split = communicator->first_group_size;
-    OTF2_GroupRef second =
-        define_ranks(self, communicator->members + split, communicator->member_count - split);
-
-    check(self, OTF2_GlobalDefWriter_WriteInterComm(self->out, id, name, first, second,
-                                                    OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE));
-}
-
-static void define_communicators(definer *self, const uint64_t *world)
-{
-    static const rf_communicator unknown = {.name = "unknown communicator"};
-    const rf_trace *trace = self->trace;
-    OTF2_CommRef next = 0;
-
-    if (uses_mpi(self)) {
-        define_group(self, "", OTF2_GROUP_TYPE_COMM_LOCATIONS, world,
-                     (size_t)self->usage->world_size);
-    }
-    for (size_t i = 0; i <= trace->communicator_count; i++) {
-        if (self->usage->uses_communicator[i]) {
-            define_communicator(
-                self, next++, i < trace->communicator_count ? &trace->communicators[i] : &unknown);
-        }
-    }
-}
-
-static void define_counter(definer *self, uint32_t id)
+static void define_counter(rf_otf2_definer *self, uint32_t id)
 {
     const rf_metric *counter = &self->trace->counters.items[id];
     bool is_total = counter->kind == RF_METRIC_TOTAL;
     bool is_papi = rf_span_starts_with(rf_span_of(counter->name), "PAPI_");
-    OTF2_StringRef name = string_of(self, counter->name);
+    OTF2_StringRef name = rf_otf2_definer_string(self, counter->name);
 
-    check(self, OTF2_GlobalDefWriter_WriteMetricMember(
-                    self->out, id, name, RF_OTF2_EMPTY_STRING,
-                    is_papi ? OTF2_METRIC_TYPE_PAPI : OTF2_METRIC_TYPE_OTHER,
-                    is_total ? OTF2_METRIC_ACCUMULATED_START : OTF2_METRIC_ABSOLUTE_POINT,
-                    rf_otf2_value_type(self->usage->counter_types[id]), OTF2_BASE_DECIMAL, 0,
-                    string_of(self, counter->unit)));
-    check(self, OTF2_GlobalDefWriter_WriteMetricClass(self->out, id, 1, &id,
-                                                      is_total ? OTF2_METRIC_SYNCHRONOUS
-                                                               : OTF2_METRIC_ASYNCHRONOUS,
-                                                      OTF2_RECORDER_KIND_CPU));
+    rf_otf2_check(self->archive,
+                  OTF2_GlobalDefWriter_WriteMetricMember(
+                      self->out, id, name, RF_OTF2_EMPTY_STRING,
+                      is_papi ? OTF2_METRIC_TYPE_PAPI : OTF2_METRIC_TYPE_OTHER,
+                      is_total ? OTF2_METRIC_ACCUMULATED_START : OTF2_METRIC_ABSOLUTE_POINT,
+                      rf_otf2_value_type(self->usage->counter_types[id]), OTF2_BASE_DECIMAL, 0,
+                      rf_otf2_definer_string(self, counter->unit)));
+    rf_otf2_check(self->archive, OTF2_GlobalDefWriter_WriteMetricClass(
+                                     self->out, id, 1, &id,
+                                     is_total ? OTF2_METRIC_SYNCHRONOUS : OTF2_METRIC_ASYNCHRONOUS,
+                                     OTF2_RECORDER_KIND_CPU));
 }
 
 /* `packed` holds the reports of all locations. */
-static void define_all(definer *self, rf_span packed)
+static void define_all(rf_otf2_definer *self, rf_span packed)
 {
     location_report *reports = rf_allocate(self->trace->location_count, sizeof *reports);
 
@@ -352,17 +262,16 @@ static void define_all(definer *self, rf_span packed)
         reports[i].host = rf_unpack_text(&packed);
     }
     define_clock(self);
-    string_of(self, "");
+    rf_otf2_definer_string(self, "");
     define_paradigms(self);
-    uint64_t *world = define_locations(self, reports);
-
+    self->world = define_locations(self, reports);
     define_regions(self);
-    define_communicators(self, world);
+    rf_otf2_write_communicators(self);
     define_region_groups(self);
     for (uint32_t id = 0; id < self->trace->counters.count; id++) {
         define_counter(self, id);
     }
-    free(world);
+    free(self->world);
     free(reports);
 }
 
@@ -379,29 +288,30 @@ static void pack_metadata(const rf_trace *trace, rf_buffer *out)
     }
 }
 
-static void define_properties(definer *self, rf_span packed)
+static void define_properties(rf_otf2_definer *self, rf_span packed)
 {
     while (packed.length > 0) {
         OTF2_LocationRef location = rf_unpack_size(&packed);
-        OTF2_StringRef key = string_of(self, rf_unpack_text(&packed));
-        OTF2_AttributeValue value = {.stringRef = string_of(self, rf_unpack_text(&packed))};
+        OTF2_StringRef key = rf_otf2_definer_string(self, rf_unpack_text(&packed));
+        OTF2_AttributeValue value = {.stringRef =
+                                         rf_otf2_definer_string(self, rf_unpack_text(&packed))};
 
-        check(self, OTF2_GlobalDefWriter_WriteLocationProperty(self->out, location, key,
-                                                               OTF2_TYPE_STRING, value));
+        rf_otf2_check(self->archive, OTF2_GlobalDefWriter_WriteLocationProperty(
+                                         self->out, location, key, OTF2_TYPE_STRING, value));
     }
 }
 
 /* Collective. One process's at a time, as all of it would not fit the first. */
-static void define_metadata(definer *self)
+static void define_metadata(rf_otf2_definer *self)
 {
     const rf_comm *comm = self->archive->comm;
     rf_buffer packed = {0};
 
     pack_metadata(self->trace, &packed);
-    if (!rf_comm_is_first(comm)) {
+    if (!rf_comm_is_root(comm)) {
         rf_comm_send(comm, 0, rf_buffer_span(&packed));
     }
-    for (size_t from = 0; rf_comm_is_first(comm) && from < rf_comm_size(comm); from++) {
+    for (size_t from = 0; rf_comm_is_root(comm) && from < rf_comm_size(comm); from++) {
         if (from > 0) {
             packed.length = 0;
             rf_comm_receive(comm, from, &packed);
@@ -414,7 +324,7 @@ static void define_metadata(definer *self)
 void rf_otf2_write_definitions(rf_otf2_archive *archive, const rf_trace *trace,
                                const rf_otf2_usage *usage, const uint64_t *record_counts)
 {
-    definer self = {.archive = archive, .trace = trace, .usage = usage};
+    rf_otf2_definer self = {.archive = archive, .trace = trace, .usage = usage};
     rf_buffer reports = {0};
 
     for (size_t i = trace->own_first; i < trace->own_end; i++) {
@@ -422,14 +332,13 @@ void rf_otf2_write_definitions(rf_otf2_archive *archive, const rf_trace *trace,
         rf_pack_text(&reports, trace->locations[i].host);
     }
     rf_comm_gather(archive->comm, &reports);
-    if (rf_comm_is_first(archive->comm)) {
+    if (rf_comm_is_root(archive->comm)) {
         self.out = OTF2_Archive_GetGlobalDefWriter(archive->handle);
         define_all(&self, rf_buffer_span(&reports));
     }
     define_metadata(&self);
     rf_buffer_release(&reports);
-    rf_strings_release(&self.strings);
-    rf_strings_release(&self.hosts);
+    rf_otf2_definer_release(&self);
 }
 
 static uint64_t longest_text(const rf_strings *strings)
@@ -457,6 +366,7 @@ uint64_t rf_otf2_longest_definition(rf_trace *trace, const rf_otf2_usage *usage)
     uint64_t members = RF_MAX((uint64_t)usage->world_size, trace->regions.count);
 
     members = RF_MAX(members, trace->communicator_count + 1);
+    members = RF_MAX(members, trace->location_count + (uint64_t)usage->world_size);
     return BYTES_PER_RECORD + BYTES_PER_MEMBER * members + longest_name(&trace->regions) +
            longest_text(&trace->regions.strings) + longest_text(&trace->counters.strings) +
            longest_text(&rf_trace_innermost(trace)->strings);

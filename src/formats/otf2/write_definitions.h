@@ -5,8 +5,9 @@
 #include "formats/otf2/write_events.h"
 
 /*
- * Collective. `usage` is that of all processes, and `record_counts` that of the own locations.
- * Only communicators in use are defined, in their order. Faults are left in the archive.
+ * Collective. Writes the definitions, and records any fault in the archive. `usage` covers all
+ * processes, and `record_counts` this process's locations. Only the communicators that are in use
+ * are defined, in their order.
  */
 void rf_otf2_write_definitions(rf_otf2_archive *archive, const rf_trace *trace,
                                const rf_otf2_usage *usage, const uint64_t *record_counts);

@@ -1,9 +1,10 @@
 #include "formats/otf2/write_events.h"
 
 #include "base/memory.h"
+#include "formats/otf2/write_sync.h"
 
 /* TAU wraps MPI's negative ranks to just below 2^16. Beyond the known ranks, these are no peers. */
-enum { LEAST_WRAPPED_RANK = UINT16_MAX - 3 };
+enum { MIN_WRAPPED_RANK = UINT16_MAX - 3 };
 
 /* A world rank as OTF2 has it. */
 typedef struct {
@@ -18,12 +19,12 @@ bool rf_otf2_spans_world(const rf_communicator *communicator)
     for (size_t i = 0; is_named_so && i < communicator->member_count; i++) {
         is_named_so = (size_t)communicator->members[i] == i;
     }
-    return communicator->kind == RF_COMMUNICATOR_INTRA &&
+    return communicator->kind == RF_COMMUNICATOR_INTRA && !communicator->threads &&
            (is_named_so || communicator->member_count == 0);
 }
 
 rf_otf2_event_writer rf_otf2_event_writer_create(rf_otf2_archive *archive, rf_trace *trace,
-                                                 rf_account *account)
+                                                 rf_event_counts *event_counts)
 {
     size_t count = trace->location_count;
     rf_otf2_usage usage = {
@@ -32,7 +33,7 @@ rf_otf2_event_writer rf_otf2_event_writer_create(rf_otf2_archive *archive, rf_tr
         .uses_communicator = rf_allocate_zeroed(trace->communicator_count + 1, sizeof(int64_t)),
         .counter_types = rf_allocate_zeroed(trace->counters.count, sizeof(int64_t)),
     };
-    rf_otf2_event_writer writer = {archive, trace, account, usage};
+    rf_otf2_event_writer writer = {archive, trace, event_counts, usage};
 
     writer.known_world_size = usage.world_size;
     writer.is_indexed = rf_allocate_zeroed(trace->communicator_count, sizeof(bool));
@@ -44,6 +45,10 @@ rf_otf2_event_writer rf_otf2_event_writer_create(rf_otf2_archive *archive, rf_tr
                 RF_MAX(writer.known_world_size, (int64_t)trace->communicators[i].member_count);
             usage.uses_communicator[i] = trace->communicators[i].member_count > 0;
         }
+    }
+    for (size_t i = 0; i < trace->window_count; i++) {
+        usage.uses_communicator[RF_MIN(trace->windows[i].communicator, trace->communicator_count)] =
+            true;
     }
     writer.usage.world_size = writer.known_world_size;
     return writer;
@@ -63,6 +68,7 @@ static uint32_t place_of(rf_otf2_event_writer *self, uint32_t id, int32_t rank)
 {
     const rf_communicator *communicator = &self->trace->communicators[id];
 
+    id = communicator->original;
     for (size_t i = 0; !self->is_indexed[id] && i < communicator->member_count; i++) {
         rf_map_put(&self->members, rf_map_pair(id, (uint32_t)communicator->members[i]),
                    (uint32_t)i);
@@ -107,7 +113,7 @@ static address address_of(rf_otf2_event_writer *self, uint32_t id, int32_t world
 
 static bool is_rank(const rf_otf2_event_writer *self, int32_t rank)
 {
-    return rank >= 0 && (rank < self->known_world_size || rank < LEAST_WRAPPED_RANK);
+    return rank >= 0 && (rank < self->known_world_size || rank < MIN_WRAPPED_RANK);
 }
 
 static OTF2_ErrorCode write_message(rf_otf2_event_writer *self, const rf_event *event)
@@ -126,19 +132,36 @@ static OTF2_ErrorCode write_message(rf_otf2_event_writer *self, const rf_event *
         message.request);
 }
 
+static address address_of_root(rf_otf2_event_writer *self, uint32_t id, int32_t world_rank)
+{
+    address root = address_of(self, id, is_rank(self, world_rank) ? world_rank : -1);
+
+    if (root.communicator == id && world_rank == self->rank &&
+        self->trace->communicators[id].kind == RF_COMMUNICATOR_INTER) {
+        root.rank = OTF2_COLLECTIVE_ROOT_SELF;
+    }
+    return root;
+}
+
 static OTF2_ErrorCode write_collective_end(rf_otf2_event_writer *self, const rf_event *event)
 {
     rf_collective collective = event->collective;
-    address root =
-        address_of(self, event->id, is_rank(self, collective.root) ? collective.root : -1);
+    address root = address_of_root(self, event->id, collective.root);
 
-    if (root.communicator == event->id && collective.root == self->rank &&
-        self->trace->communicators[event->id].kind == RF_COMMUNICATOR_INTER) {
-        root.rank = OTF2_COLLECTIVE_ROOT_SELF;
-    }
     return OTF2_EvtWriter_MpiCollectiveEnd(
         self->records, NULL, event->time, (OTF2_CollectiveOp)collective.operation,
         root.communicator, root.rank, collective.bytes_sent, collective.bytes_received);
+}
+
+static OTF2_ErrorCode write_collective_complete(rf_otf2_event_writer *self, const rf_event *event)
+{
+    rf_operation operation = event->operation;
+    address root = address_of_root(self, event->id, operation.rank);
+
+    return OTF2_EvtWriter_NonBlockingCollectiveComplete(
+        self->records, NULL, event->time, operation.type, root.communicator, root.rank,
+        rf_operation_bytes(operation.bytes_sent), rf_operation_bytes(operation.bytes_received),
+        operation.request);
 }
 
 /* Score-P's counters are unsigned. A user event may be negative next time. */
@@ -180,7 +203,7 @@ static bool write_marker(rf_otf2_event_writer *self, const rf_event *event, bool
         rf_otf2_check(self->archive,
                       OTF2_EvtWriter_MeasurementOnOff(self->records, NULL, event->time, mode));
     } else if (event->id != RF_MARKER_METADATA) {
-        self->account->lost_markers[event->id]++;
+        self->event_counts->lost_markers[event->id]++;
         return false;
     }
     return true;
@@ -207,8 +230,47 @@ static OTF2_ErrorCode write_record(rf_otf2_event_writer *self, const rf_event *e
         return OTF2_EvtWriter_MpiCollectiveBegin(records, NULL, event->time);
     case RF_EVENT_COLLECTIVE_END:
         return write_collective_end(self, event);
-    default:
+    case RF_EVENT_COLLECTIVE_POST:
+        return OTF2_EvtWriter_NonBlockingCollectiveRequest(records, NULL, event->time,
+                                                           event->message.request);
+    case RF_EVENT_COLLECTIVE_COMPLETE:
+        return write_collective_complete(self, event);
+    case RF_EVENT_COUNTER:
+    case RF_EVENT_USER_EVENT:
         return write_reading(self, event);
+    case RF_EVENT_TEAM_BEGIN:
+    case RF_EVENT_TEAM_END:
+    case RF_EVENT_TASK_CREATE:
+    case RF_EVENT_TASK_SWITCH:
+    case RF_EVENT_TASK_COMPLETE:
+        if (event->id != RF_NONE) {
+            self->usage.uses_communicator[event->id] = true;
+        }
+        return rf_otf2_write_thread_event(records, event);
+    default:
+        return rf_event_is(event->kind, RF_TRAIT_THREADS)
+                   ? rf_otf2_write_thread_event(records, event)
+                   : rf_otf2_write_one_sided(records, event);
+    }
+}
+
+/* Probes came with OTF2 3.2, which few sites have. A matched one survives as its post. */
+static bool has_record(const rf_otf2_event_writer *self, const rf_event *event)
+{
+    switch (event->kind) {
+    case RF_EVENT_SEND:
+    case RF_EVENT_RECEIVE:
+        return is_rank(self, event->message.peer);
+    case RF_EVENT_REMOTE_SEND:
+    case RF_EVENT_REMOTE_RECEIVE:
+    case RF_EVENT_PROBE:
+    case RF_EVENT_GPU_LAUNCH:
+    case RF_EVENT_GPU_START:
+    case RF_EVENT_GROUP_COLLECTIVE:
+    case RF_EVENT_STEP:
+        return false;
+    default:
+        return true;
     }
 }
 
@@ -218,8 +280,7 @@ static bool write_other(rf_otf2_event_writer *self, const rf_event *event, bool 
     if (event->kind == RF_EVENT_MARKER) {
         return write_marker(self, event, is_first);
     }
-    if (event->kind == RF_EVENT_REMOTE_SEND || event->kind == RF_EVENT_REMOTE_RECEIVE ||
-        (event->kind <= RF_EVENT_RECEIVE && !is_rank(self, event->message.peer))) {
+    if (!has_record(self, event)) {
         return false;
     }
     rf_otf2_check(self->archive, write_record(self, event));
@@ -241,7 +302,7 @@ static bool take(void *state, const rf_event *events, size_t count, rf_error *er
         } else if (!write_other(self, event, i == 0)) {
             continue;
         }
-        self->account->kinds[event->kind].written++;
+        self->event_counts->kinds[event->kind].written++;
     }
     if (count > 0) {
         self->may_begin_program = false;
@@ -260,8 +321,8 @@ static void end_program(rf_otf2_event_writer *self)
     }
     rf_otf2_check(self->archive, OTF2_EvtWriter_ProgramEnd(self->records, NULL, self->last_time,
                                                            OTF2_UNDEFINED_INT64));
-    self->account->kinds[RF_EVENT_MARKER].added += !self->has_ended_program;
-    self->account->kinds[RF_EVENT_MARKER].written += !self->has_ended_program;
+    self->event_counts->kinds[RF_EVENT_MARKER].added += !self->has_ended_program;
+    self->event_counts->kinds[RF_EVENT_MARKER].written += !self->has_ended_program;
 }
 
 bool rf_otf2_write_events(rf_otf2_event_writer *writer, size_t location, uint64_t *count,

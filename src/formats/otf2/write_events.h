@@ -3,13 +3,13 @@
 #define RF_FORMATS_OTF2_WRITE_EVENTS_H
 
 #include "formats/otf2/archive.h"
-#include "model/account.h"
+#include "model/event_counts.h"
 #include "model/trace.h"
 
 /* The first string that is defined. Events can refer to no other, as they are written first. */
 enum { RF_OTF2_EMPTY_STRING = 0 };
 
-/* Rising in what they can hold. */
+/* Each of these types can hold the values of those before it. */
 enum { RF_OTF2_UNSIGNED, RF_OTF2_SIGNED, RF_OTF2_REAL };
 
 static inline OTF2_Type rf_otf2_value_type(int64_t counter_type)
@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     rf_otf2_archive *archive;
     rf_trace *trace;
-    rf_account *account;
+    rf_event_counts *event_counts;
     rf_otf2_usage usage;
     uint64_t strayed; /* messages and collectives that left their communicator */
 
@@ -49,17 +49,20 @@ typedef struct {
     uint64_t last_time;
 } rf_otf2_event_writer;
 
-/* Score-P's numbering. */
+/* Numbers a location as Score-P does. */
 static inline OTF2_LocationRef rf_otf2_location_id(int32_t rank, int32_t thread)
 {
     return rf_map_pair((uint32_t)thread, (uint32_t)rank);
 }
 
-/* Whether peers are world ranks in it, however many those turn out to be. */
+/*
+ * Returns whether the communicator's peers are world ranks, whatever the size of the world turns
+ * out to be.
+ */
 bool rf_otf2_spans_world(const rf_communicator *communicator);
 
 rf_otf2_event_writer rf_otf2_event_writer_create(rf_otf2_archive *archive, rf_trace *trace,
-                                                 rf_account *account);
+                                                 rf_event_counts *event_counts);
 void rf_otf2_event_writer_release(rf_otf2_event_writer *writer);
 
 /* Writes the file of an own location, and sets `count` to the number of its records. */

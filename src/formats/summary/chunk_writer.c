@@ -1,7 +1,8 @@
 #include "formats/summary/chunk_writer.h"
 
 #include "base/memory.h"
-#include "parallel/exchange.h"
+#include "comm/alltoallv.h"
+#include "formats/summary/checksum.h"
 
 #include <assert.h>
 
@@ -14,6 +15,7 @@ void rf_chunk_writer_release(rf_chunk_writer *writer)
     rf_buffer_release(&writer->values);
     rf_buffer_release(&writer->spilled);
     rf_buffer_release(&writer->packed);
+    rf_buffer_release(&writer->checksums);
 }
 
 static uint64_t first_chunk_start(const rf_chunk_layout *shape, size_t process)
@@ -35,8 +37,8 @@ static size_t head_bytes(const rf_chunk_layout *shape, size_t process)
 
 static size_t owner_of_head(const rf_chunk_layout *shape, size_t process, size_t size)
 {
-    return rf_share_owner(shape->offsets, size,
-                          first_chunk_start(shape, process) - shape->chunk_length);
+    return rf_partition_owner(shape->offsets, size,
+                              first_chunk_start(shape, process) - shape->chunk_length);
 }
 
 /* Takes this process's values from position `start` to that of the next chunk. */
@@ -47,7 +49,7 @@ static void fetch_values(rf_chunk_writer *writer, const rf_chunk_layout *shape, 
     uint64_t end = RF_MIN((start / shape->chunk_length + 1) * shape->chunk_length, own[1]);
 
     writer->values.length = 0;
-    shape->array->fill(shape->array->source, plane, (rf_share){start - own[0], end - own[0]},
+    shape->array->fill(shape->array->source, plane, (rf_partition){start - own[0], end - own[0]},
                        rf_buffer_extend(&writer->values, (end - start) * shape->value_bytes));
 }
 
@@ -67,12 +69,23 @@ static void exchange_heads(rf_chunk_writer *writer, const rf_chunk_layout *shape
             arriving[later] = head_bytes(shape, later);
         }
     }
-    rf_exchange_known(writer->comm, outgoing, arriving, &writer->spilled);
+    rf_alltoallv_known(writer->comm, outgoing, arriving, &writer->spilled);
     free(outgoing);
     free(arriving);
 }
 
-/* Empties `packed`, which holds the position and length of each chunk before its bytes. */
+static uint64_t plane_length(const rf_chunk_layout *shape)
+{
+    return shape->lengths[shape->array->axis_count - 1];
+}
+
+static uint64_t chunks_per_plane(const rf_chunk_layout *shape)
+{
+    assert(shape->chunk_length > 0);
+    return (plane_length(shape) + shape->chunk_length - 1) / shape->chunk_length;
+}
+
+/* Empties `packed`, which holds the position, checksum and length of each chunk before it. */
 static void store_chunks(rf_chunk_writer *writer, const rf_chunk_layout *shape, size_t plane)
 {
     size_t last_axis = shape->array->axis_count - 1;
@@ -85,6 +98,9 @@ static void store_chunks(rf_chunk_writer *writer, const rf_chunk_layout *shape, 
     }
     for (rf_span rest = rf_buffer_span(&writer->packed); rest.length > 0;) {
         start[last_axis] = rf_unpack_size(&rest);
+        size_t number = plane * chunks_per_plane(shape) + start[last_axis] / shape->chunk_length;
+
+        rf_unpack(&rest, writer->checksums.data + number * sizeof(uint32_t), sizeof(uint32_t));
         size_t length = rf_unpack_size(&rest);
 
         if (length > 0) {
@@ -110,17 +126,16 @@ static void complete_chunk(rf_chunk_writer *writer, size_t bytes)
 static void encode_chunk(rf_chunk_writer *writer, const rf_chunk_layout *shape, uint64_t start)
 {
     rf_buffer *packed = &writer->packed;
+    size_t count = RF_MIN(shape->chunk_length, plane_length(shape) - start);
+    uint32_t checksum = rf_checksum_numbers(writer->values.data, count * shape->value_bytes);
 
     rf_pack_size(packed, start);
+    rf_buffer_append(packed, &checksum, sizeof checksum);
     rf_pack_size(packed, 0);
     size_t before = packed->length;
 
-    if (shape->array->type == RF_H5_TEXT) {
-        rf_buffer_append(packed, writer->values.data, writer->values.length);
-    } else {
-        rf_chunk_encode(&writer->encoder, writer->values.data, shape->chunk_length,
-                        shape->value_bytes, shape->array->type == RF_H5_REAL, packed);
-    }
+    rf_chunk_encode(&writer->encoder, writer->values.data, shape->chunk_length, shape->value_bytes,
+                    shape->array->type == RF_H5_REAL, packed);
     size_t length = packed->length - before;
 
     memcpy(packed->data + before - sizeof length, &length, sizeof length);
@@ -164,7 +179,7 @@ static bool store_round(rf_chunk_writer *writer, const rf_chunk_layout *shape, s
     return has_more;
 }
 
-void rf_write_chunks(rf_chunk_writer *writer, const rf_chunk_layout *shape, size_t plane)
+static void write_plane(rf_chunk_writer *writer, const rf_chunk_layout *shape, size_t plane)
 {
     size_t process = rf_comm_process(writer->comm);
     bool has_more = process == 0 || chunk_count(shape, process) > 0;
@@ -180,4 +195,17 @@ void rf_write_chunks(rf_chunk_writer *writer, const rf_chunk_layout *shape, size
             has_more = first + CHUNKS_PER_ROUND < chunk_count(shape, process);
         }
     }
+}
+
+void rf_chunk_writer_write(rf_chunk_writer *writer, const rf_chunk_layout *shape,
+                           size_t plane_count)
+{
+    size_t count = rf_comm_is_root(writer->comm) ? plane_count * chunks_per_plane(shape) : 0;
+
+    writer->checksums.length = 0;
+    rf_buffer_extend(&writer->checksums, count * sizeof(uint32_t));
+    for (size_t plane = 0; plane < plane_count; plane++) {
+        write_plane(writer, shape, plane);
+    }
+    rf_h5_file_set_checksums(writer->file, shape->dataset, writer->checksums.data, count);
 }

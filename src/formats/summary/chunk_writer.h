@@ -17,6 +17,7 @@ typedef struct {
     rf_buffer values;  /* of one chunk, so that they stay in the cache */
     rf_buffer spilled; /* the end of this process's last chunk, which later processes hold */
     rf_buffer packed;
+    rf_buffer checksums; /* of the array's chunks, on the first process */
 } rf_chunk_writer;
 
 void rf_chunk_writer_release(rf_chunk_writer *writer);
@@ -30,7 +31,8 @@ typedef struct {
     uint64_t chunk_length;
 } rf_chunk_layout;
 
-/* Collective. */
-void rf_write_chunks(rf_chunk_writer *writer, const rf_chunk_layout *shape, size_t plane);
+/* Collective. Writes all of the array's planes, and its checksums. */
+void rf_chunk_writer_write(rf_chunk_writer *writer, const rf_chunk_layout *shape,
+                           size_t plane_count);
 
 #endif

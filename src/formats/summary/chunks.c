@@ -78,6 +78,6 @@ void rf_chunk_encode(rf_chunk_encoder *encoder, const void *values, size_t count
         shuffle_double_words(values, count, planes);
     }
     /* The low bytes of measured times are random. */
-    rf_deflate_planes(encoder->deflater, rf_buffer_span(&encoder->shuffled), value_bytes, is_real,
+    rf_planes_deflate(encoder->deflater, rf_buffer_span(&encoder->shuffled), value_bytes, is_real,
                       out);
 }

@@ -1,4 +1,6 @@
-/* Encodes chunks as HDF5's shuffle and deflate filters would, so that all processes can share it.
+/*
+ * Encodes chunks as HDF5's shuffle and deflate filters would, so that all processes can take part
+ * in compressing.
  */
 #ifndef RF_FORMATS_SUMMARY_CHUNKS_H
 #define RF_FORMATS_SUMMARY_CHUNKS_H

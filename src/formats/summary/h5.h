@@ -4,10 +4,7 @@
 
 #include <hdf5.h>
 
-/* Call before any other HDF5 function. The caller closes the file access properties. */
-hid_t rf_h5_start(void);
-
-/* Variable-length UTF-8. The caller closes it. */
+/* Creates the type of variable-length UTF-8 text. The caller closes it. */
 hid_t rf_h5_create_text_type(void);
 
 /* The properties for reading or writing `count` values. The caller closes them. */

@@ -1,22 +1,22 @@
 #include "formats/summary/h5_file.h"
 
 #include "base/utf8.h"
+#include "formats/summary/checksum.h"
 
-#include <errno.h>
 #include <hdf5_hl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Without this, xarray lists columns by name. */
 enum { IN_ORDER_OF_CREATION = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED };
 
 static hid_t check(rf_h5_file *file, hid_t result)
 {
-    if (result < 0 && !file->has_failed) {
-        file->has_failed = true;
-        file->is_writing = false;
-        file->error_number = errno;
+    rf_error *failure = &file->storage.failure;
+
+    if (result < 0 && failure->status == RF_OK) {
+        rf_error_set(failure, RF_FAILED, "%s: libhdf5 failed to write it; it may lack memory",
+                     file->path);
     }
+    file->is_writing = failure->status == RF_OK;
     return result;
 }
 
@@ -33,25 +33,21 @@ static hid_t create_properties(hid_t kind)
     return properties;
 }
 
-/* ext4 starts writing a truncated file to disk when it is closed, and close() waits for that. */
-static unsigned avoid_truncation(const char *path)
-{
-    struct stat status;
-    bool is_placeholder =
-        lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0;
-
-    return is_placeholder && unlink(path) == 0 ? H5F_ACC_EXCL : H5F_ACC_TRUNC;
-}
-
 void rf_h5_file_create(rf_h5_file *file, const char *path)
 {
-    hid_t access = rf_h5_start();
+    *file = (rf_h5_file){.path = path};
+    if (!rf_file_open_for_writing(&file->storage.file, path, &file->storage.failure)) {
+        return;
+    }
+    /* The library must take it for empty. It sets the length when it closes the file. */
+    file->storage.file.bytes = 0;
+    hid_t access = rf_h5_driver_access(&file->storage);
     hid_t creation = create_properties(H5P_FILE_CREATE);
-    unsigned mode = avoid_truncation(path);
 
-    errno = 0;
-    *file = (rf_h5_file){.path = path, .is_writing = true, .text_type = rf_h5_create_text_type()};
-    file->file = check(file, H5Fcreate(path, mode, creation, access));
+    /* This is the first format with checksums, and the last that HDF5 1.8 reads. */
+    H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+    file->text_type = rf_h5_create_text_type();
+    file->file = check(file, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
     H5Pclose(creation);
     H5Pclose(access);
 }
@@ -69,16 +65,26 @@ bool rf_h5_file_close(rf_h5_file *file, rf_error *error)
     if (!file->path) {
         return true;
     }
+    rf_h5_storage *storage = &file->storage;
+
     end_group(file);
-    H5Tclose(file->text_type);
+    rf_h5_file_set_checksums(file, file->file, file->attribute_checksums.data,
+                             file->attribute_checksums.length / sizeof(uint32_t));
+    if (file->text_type > 0) {
+        H5Tclose(file->text_type);
+    }
     if (file->file > 0) {
         check(file, H5Fclose(file->file));
     }
-    if (!file->has_failed) {
-        return true;
+    bool ok = storage->failure.status == RF_OK && rf_file_finish(&storage->file, &storage->failure);
+
+    if (!ok) {
+        *error = storage->failure;
     }
-    errno = file->error_number ? file->error_number : EIO;
-    return rf_fail_system(error, file->path, "write");
+    rf_file_close(&storage->file);
+    rf_buffer_release(&storage->unwritten);
+    rf_buffer_release(&file->attribute_checksums);
+    return ok;
 }
 
 void rf_h5_file_begin_group(rf_h5_file *file, const char *path)
@@ -92,17 +98,31 @@ void rf_h5_file_begin_group(rf_h5_file *file, const char *path)
     }
 }
 
-void rf_h5_file_set(rf_h5_file *file, hid_t object, const char *name, hid_t type, const void *value)
+/* Closes `space`. */
+static void add_attribute(rf_h5_file *file, hid_t object, const char *name, hid_t type, hid_t space,
+                          const void *values)
 {
-    if (!file->is_writing) {
-        return;
-    }
-    hid_t space = H5Screate(H5S_SCALAR);
     hid_t attribute = check(file, H5Acreate2(object, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
 
-    check(file, H5Awrite(attribute, type, value));
+    check(file, H5Awrite(attribute, type, values));
     check(file, H5Aclose(attribute));
     H5Sclose(space);
+}
+
+void rf_h5_file_set(rf_h5_file *file, hid_t object, const char *name, hid_t type, const void *value)
+{
+    if (file->is_writing) {
+        add_attribute(file, object, name, type, H5Screate(H5S_SCALAR), value);
+    }
+}
+
+/* They are stored as signed numbers, since R and classic netCDF have no others. */
+void rf_h5_file_set_checksums(rf_h5_file *file, hid_t object, const void *checksums, hsize_t count)
+{
+    if (file->is_writing && count > 0) {
+        add_attribute(file, object, RF_CHECKSUMS, H5T_NATIVE_INT32,
+                      H5Screate_simple(1, &count, NULL), checksums);
+    }
 }
 
 void rf_h5_file_set_text(rf_h5_file *file, hid_t object, const char *name, const char *value)
@@ -112,6 +132,11 @@ void rf_h5_file_set_text(rf_h5_file *file, hid_t object, const char *name, const
     rf_utf8_append_repaired(&repaired, rf_span_of(value ? value : ""));
     value = rf_buffer_text(&repaired);
     rf_h5_file_set(file, object, name, file->text_type, &value);
+    if (file->is_writing && object == file->file && rf_checksum_covers_attribute(name)) {
+        uint32_t checksum = rf_checksum_attribute(name, value);
+
+        rf_buffer_append(&file->attribute_checksums, &checksum, sizeof checksum);
+    }
     rf_buffer_release(&repaired);
 }
 
@@ -129,8 +154,6 @@ hid_t rf_h5_file_add_dataset(rf_h5_file *file, const char *name, hid_t type, con
 
         chunk[axis_count - 1] = chunk_length;
         H5Pset_chunk(creation, (int)axis_count, chunk);
-    }
-    if (chunk_length > 0 && type != file->text_type) {
         H5Pset_shuffle(creation);
         H5Pset_deflate(creation, 1);
     }
@@ -170,50 +193,19 @@ void rf_h5_file_write_chunk(rf_h5_file *file, hid_t dataset, const hsize_t *star
     }
 }
 
-void rf_h5_file_write_texts(rf_h5_file *file, hid_t dataset, const char **texts, hsize_t count)
-{
-    if (!file->is_writing || count == 0) {
-        return;
-    }
-    hid_t transfer = rf_h5_create_transfer(count);
-
-    check(file, H5Dwrite(dataset, file->text_type, H5S_ALL, H5S_ALL, transfer, texts));
-    H5Pclose(transfer);
-}
-
-hid_t rf_h5_file_add_block(rf_h5_file *file, hsize_t bytes, uint64_t *address)
+void rf_h5_file_write_texts(rf_h5_file *file, hid_t dataset, hsize_t first, const char **texts,
+                            hsize_t count)
 {
     if (!file->is_writing) {
-        return H5I_INVALID_HID;
-    }
-    hid_t space = H5Screate_simple(1, &bytes, NULL);
-    hid_t creation = create_properties(H5P_DATASET_CREATE);
-
-    H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
-    H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
-    hid_t block =
-        check(file, H5Dcreate_anon(file->file, H5T_NATIVE_UINT8, space, creation, H5P_DEFAULT));
-
-    /* Or else the library would free it on closing, as no link leads to it. */
-    check(file, H5Oincr_refcount(block));
-    *address = H5Dget_offset(block);
-    check(file, *address == HADDR_UNDEF ? H5I_INVALID_HID : block);
-    H5Pclose(creation);
-    H5Sclose(space);
-    return block;
-}
-
-void rf_h5_file_write_bytes(rf_h5_file *file, hid_t block, hsize_t offset, rf_span bytes)
-{
-    if (!file->is_writing || bytes.length == 0) {
         return;
     }
-    hsize_t count = bytes.length;
     hid_t in_memory = H5Screate_simple(1, &count, NULL);
-    hid_t in_file = H5Dget_space(block);
+    hid_t in_file = H5Dget_space(dataset);
+    hid_t transfer = rf_h5_create_transfer(count);
 
-    H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &offset, NULL, &count, NULL);
-    check(file, H5Dwrite(block, H5T_NATIVE_UINT8, in_memory, in_file, H5P_DEFAULT, bytes.start));
+    H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &first, NULL, &count, NULL);
+    check(file, H5Dwrite(dataset, file->text_type, in_memory, in_file, transfer, texts));
+    H5Pclose(transfer);
     H5Sclose(in_file);
     H5Sclose(in_memory);
 }

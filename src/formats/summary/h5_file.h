@@ -7,13 +7,14 @@
 
 #include "base/text.h"
 #include "formats/summary/h5.h"
+#include "formats/summary/h5_driver.h"
 
 /* All zeros is a file that this process does not write. */
 typedef struct {
     const char *path;
     bool is_writing;
-    bool has_failed;
-    int error_number;
+    rf_h5_storage storage;
+    rf_buffer attribute_checksums;
     hid_t file;
     hid_t group;
     hid_t text_type;
@@ -30,7 +31,7 @@ void rf_h5_file_set(rf_h5_file *file, hid_t object, const char *name, hid_t type
 void rf_h5_file_set_text(rf_h5_file *file, hid_t object, const char *name, const char *value);
 
 /*
- * Chunked along the last axis, unless `chunk_length` is 0; chunks of numbers are compressed.
+ * Compressed in chunks along the last axis, unless `chunk_length` is 0.
  * Negative on failure.
  */
 hid_t rf_h5_file_add_dataset(rf_h5_file *file, const char *name, hid_t type, const hsize_t *lengths,
@@ -41,10 +42,10 @@ void rf_h5_file_make_scale(rf_h5_file *file, hid_t dataset, const char *name);
 void rf_h5_file_attach(rf_h5_file *file, hid_t dataset, size_t axis, hid_t scale);
 
 void rf_h5_file_write_chunk(rf_h5_file *file, hid_t dataset, const hsize_t *start, rf_span encoded);
-void rf_h5_file_write_texts(rf_h5_file *file, hid_t dataset, const char **texts, hsize_t count);
+void rf_h5_file_write_texts(rf_h5_file *file, hid_t dataset, hsize_t first, const char **texts,
+                            hsize_t count);
 
-/* A dataset of bytes that has no name, and lies in one piece at `address`. */
-hid_t rf_h5_file_add_block(rf_h5_file *file, hsize_t bytes, uint64_t *address);
-void rf_h5_file_write_bytes(rf_h5_file *file, hid_t block, hsize_t offset, rf_span bytes);
+/* See checksum.h. */
+void rf_h5_file_set_checksums(rf_h5_file *file, hid_t object, const void *checksums, hsize_t count);
 
 #endif

@@ -2,16 +2,11 @@
 
 #include "base/memory.h"
 #include "formats/summary/chunk_writer.h"
-#include "formats/summary/text_heap.h"
+#include "formats/summary/text_writer.h"
 
 #include <assert.h>
 
-enum { MOST_AXES = 8 };
-
-/* Fewer are left to the library, which is slow but lets short columns share a heap. */
-enum { MANY_TEXTS = 4096 };
-
-enum { PREFETCH_DISTANCE = 16 }; /* in rows */
+enum { MAX_AXES = 8 };
 
 typedef struct {
     uint64_t *offsets; /* where each process's positions start, then the length */
@@ -21,7 +16,7 @@ typedef struct {
 struct rf_h5_writer {
     const rf_comm *comm;
     rf_h5_file file;
-    axis axes[MOST_AXES];
+    axis axes[MAX_AXES];
     size_t axis_count;
     rf_chunk_writer chunks;
 };
@@ -32,7 +27,7 @@ rf_h5_writer *rf_h5_create(const rf_comm *comm, const char *path)
 
     writer->comm = comm;
     writer->chunks = (rf_chunk_writer){comm, &writer->file};
-    if (rf_comm_is_first(comm)) {
+    if (rf_comm_is_root(comm)) {
         rf_h5_file_create(&writer->file, path);
     }
     return writer;
@@ -69,9 +64,10 @@ static hid_t native_type(const rf_h5_writer *writer, rf_h5_type type)
         return H5I_INVALID_HID;
     }
     hid_t types[] = {
-        [RF_H5_INT32] = H5T_NATIVE_INT32,      [RF_H5_INT64] = H5T_NATIVE_INT64,
-        [RF_H5_UINT64] = H5T_NATIVE_UINT64,    [RF_H5_REAL] = H5T_NATIVE_DOUBLE,
-        [RF_H5_TEXT] = writer->file.text_type,
+        [RF_H5_INT32] = H5T_NATIVE_INT32,
+        [RF_H5_INT64] = H5T_NATIVE_INT64,
+        [RF_H5_UINT64] = H5T_NATIVE_UINT64,
+        [RF_H5_REAL] = H5T_NATIVE_DOUBLE,
     };
     return types[type];
 }
@@ -102,9 +98,10 @@ static uint64_t length_of(const rf_h5_writer *writer, rf_h5_axis which)
 static hid_t write_chunked(rf_h5_writer *writer, const rf_h5_array *array)
 {
     static const size_t value_bytes[] = {
-        [RF_H5_INT32] = sizeof(int32_t),          [RF_H5_INT64] = sizeof(int64_t),
-        [RF_H5_UINT64] = sizeof(uint64_t),        [RF_H5_REAL] = sizeof(double),
-        [RF_H5_TEXT] = sizeof(rf_text_reference),
+        [RF_H5_INT32] = sizeof(int32_t),
+        [RF_H5_INT64] = sizeof(int64_t),
+        [RF_H5_UINT64] = sizeof(uint64_t),
+        [RF_H5_REAL] = sizeof(double),
     };
     rf_h5_axis last = array->axes[array->axis_count - 1];
     rf_chunk_layout shape = {
@@ -125,8 +122,8 @@ static hid_t write_chunked(rf_h5_writer *writer, const rf_h5_array *array)
     if (array->unit && *array->unit) {
         rf_h5_file_set_text(&writer->file, shape.dataset, "units", array->unit);
     }
-    for (size_t plane = 0; array->fill && shape.chunk_length > 0 && plane < planes; plane++) {
-        rf_write_chunks(&writer->chunks, &shape, plane);
+    if (array->fill && shape.chunk_length > 0) {
+        rf_chunk_writer_write(&writer->chunks, &shape, planes);
     }
     return shape.dataset;
 }
@@ -146,90 +143,7 @@ typedef struct {
     size_t column;
 } table_column;
 
-static const char *text_at(table_column source, size_t row)
-{
-    return rf_table_row(source.table, row)[source.column].text;
-}
-
-static hid_t write_few_texts(rf_h5_writer *writer, rf_h5_axis along, table_column source)
-{
-    hsize_t length = length_of(writer, along);
-    hid_t dataset = rf_h5_file_add_dataset(&writer->file, source.table->columns[source.column].name,
-                                           writer->file.text_type, &length, 1, 0);
-    const char **texts = rf_allocate(length, sizeof *texts);
-    rf_buffer packed = {0};
-    size_t count = 0;
-
-    for (size_t row = 0; row < rf_table_row_count(source.table); row++) {
-        rf_pack_text(&packed, text_at(source, row));
-    }
-    rf_comm_gather(writer->comm, &packed);
-    for (rf_span rest = rf_buffer_span(&packed); rest.length > 0;) {
-        texts[count++] = rf_unpack_text(&rest);
-    }
-    rf_h5_file_write_texts(&writer->file, dataset, texts, count);
-    rf_buffer_release(&packed);
-    free(texts);
-    return dataset;
-}
-
-/* Stores the heaps of all processes in one block, and uses up their collections. */
-static void store_heaps(rf_h5_writer *writer, rf_text_heap *heap)
-{
-    const rf_comm *comm = writer->comm;
-    size_t size = rf_comm_size(comm);
-    uint64_t *offsets = rf_comm_offsets(comm, heap->collections.length);
-    uint64_t address = 0;
-    hid_t block = rf_h5_file_add_block(&writer->file, offsets[size], &address);
-
-    rf_comm_broadcast(comm, 0, &address, sizeof address);
-    rf_text_heap_move(heap, address + offsets[rf_comm_process(comm)]);
-    if (!rf_comm_is_first(comm) && heap->count > 0) {
-        rf_comm_send(comm, 0, rf_buffer_span(&heap->collections));
-    }
-    for (size_t process = 0; rf_comm_is_first(comm) && process < size; process++) {
-        if (process > 0 && offsets[process + 1] > offsets[process]) {
-            rf_comm_receive(comm, process, &heap->collections);
-        }
-        rf_h5_file_write_bytes(&writer->file, block, offsets[process],
-                               rf_buffer_span(&heap->collections));
-        heap->collections.length = 0;
-    }
-    rf_h5_file_close_dataset(&writer->file, block);
-    free(offsets);
-}
-
-static void fill_references(const void *source, size_t plane, rf_share part, void *values)
-{
-    const rf_text_heap *heap = source;
-
-    (void)plane;
-    memcpy(values, heap->references + part.first,
-           (part.end - part.first) * sizeof *heap->references);
-}
-
-static hid_t write_many_texts(rf_h5_writer *writer, rf_h5_axis along, table_column source)
-{
-    const char *name = source.table->columns[source.column].name;
-    size_t row_count = rf_table_row_count(source.table);
-    rf_text_heap heap = {0};
-
-    for (size_t row = 0; row < row_count; row++) {
-        if (row + PREFETCH_DISTANCE < row_count) {
-            __builtin_prefetch(text_at(source, row + PREFETCH_DISTANCE));
-        }
-        rf_text_heap_add(&heap, rf_span_of(text_at(source, row)));
-    }
-    rf_text_heap_close(&heap);
-    store_heaps(writer, &heap);
-    hid_t dataset = write_chunked(
-        writer, &(rf_h5_array){name, RF_H5_TEXT, NULL, {along}, 1, fill_references, &heap});
-
-    rf_text_heap_release(&heap);
-    return dataset;
-}
-
-static void fill_from_table(const void *source, size_t plane, rf_share part, void *values)
+static void fill_from_table(const void *source, size_t plane, rf_partition part, void *values)
 {
     const table_column *from = source;
 
@@ -250,8 +164,8 @@ static hid_t write_column(rf_h5_writer *writer, rf_h5_axis along, table_column s
     const rf_column *column = &source.table->columns[source.column];
 
     if (column->type == RF_COLUMN_TEXT) {
-        return length_of(writer, along) < MANY_TEXTS ? write_few_texts(writer, along, source)
-                                                     : write_many_texts(writer, along, source);
+        return rf_text_writer_write(writer->comm, &writer->file, writer->axes[along].offsets,
+                                    source.table, source.column);
     }
     return write_chunked(
         writer,
@@ -272,12 +186,12 @@ static void write_columns_from(rf_h5_writer *writer, rf_h5_axis along, const rf_
 
 static rf_h5_axis begin_axis(rf_h5_writer *writer, size_t own)
 {
-    assert(writer->axis_count < MOST_AXES);
+    assert(writer->axis_count < MAX_AXES);
     writer->axes[writer->axis_count] = (axis){rf_comm_offsets(writer->comm, own), H5I_INVALID_HID};
     return writer->axis_count++;
 }
 
-static void fill_positions(const void *source, size_t plane, rf_share part, void *values)
+static void fill_positions(const void *source, size_t plane, rf_partition part, void *values)
 {
     uint64_t first = *(const uint64_t *)source + part.first;
 

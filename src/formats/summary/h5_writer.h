@@ -6,8 +6,8 @@
 #ifndef RF_FORMATS_SUMMARY_H5_WRITER_H
 #define RF_FORMATS_SUMMARY_H5_WRITER_H
 
+#include "comm/partition.h"
 #include "model/table.h"
-#include "parallel/share.h"
 
 typedef struct rf_h5_writer rf_h5_writer;
 
@@ -30,10 +30,16 @@ typedef size_t rf_h5_axis;
 /* Labelled 0, 1, 2 and so on. */
 rf_h5_axis rf_h5_add_axis(rf_h5_writer *writer, const char *name, size_t own);
 
-/* Named after the table's first column, and labelled by it. The other columns go along it. */
+/*
+ * Adds an axis that is named after the table's first column and labelled by its values. The other
+ * columns become datasets along it.
+ */
 rf_h5_axis rf_h5_add_labelled_axis(rf_h5_writer *writer, const rf_table *labels);
 
-/* A group of the table's name, with an axis "row" and the columns. Returns that axis. */
+/*
+ * Writes a group with the table's name, an axis "row" and a dataset for each column. It returns
+ * that axis.
+ */
 rf_h5_axis rf_h5_write_table(rf_h5_writer *writer, const rf_table *table);
 
 typedef enum {
@@ -41,10 +47,12 @@ typedef enum {
     RF_H5_INT64,
     RF_H5_UINT64,
     RF_H5_REAL,
-    RF_H5_TEXT, /* for the columns of tables alone; each value is an rf_text_reference */
 } rf_h5_type;
 
-/* Numbers on up to three axes. The last is spread over the processes; the others number planes. */
+/*
+ * An array of numbers with up to three axes. The last axis is divided among the processes, and the
+ * others number the planes.
+ */
 typedef struct {
     const char *name;
     rf_h5_type type;
@@ -54,7 +62,7 @@ typedef struct {
 
     /* Gives `part` of this process's values in one plane. NULL leaves zeros, which take no space.
      */
-    void (*fill)(const void *source, size_t plane, rf_share part, void *values);
+    void (*fill)(const void *source, size_t plane, rf_partition part, void *values);
     const void *source;
 } rf_h5_array;
 

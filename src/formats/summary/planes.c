@@ -109,7 +109,7 @@ static void append_run(rf_plane_deflater *self, rf_span plane, rf_buffer *out)
     rf_buffer_append(out, blocks->data, blocks->length);
 }
 
-void rf_deflate_planes(rf_plane_deflater *deflater, rf_span data, size_t plane_count,
+void rf_planes_deflate(rf_plane_deflater *deflater, rf_span data, size_t plane_count,
                        bool may_be_noise, rf_buffer *out)
 {
     size_t length = data.length / plane_count;

@@ -1,41 +1,22 @@
-/* Only what was measured is read; the statistics are cheap to compute again. */
 #include "formats/summary/summary_format.h"
 
 #include "base/memory.h"
-#include "formats/summary/course.h"
-#include "formats/summary/h5_reader.h"
+#include "formats/summary/rank_tables.h"
+#include "formats/summary/rank_timeline_io.h"
+#include "formats/summary/reader.h"
+#include "model/region_role.h"
 
 #include <math.h>
 
-enum { ENTRIES_PER_READ = 1 << 18 };
-
-typedef struct {
-    const rf_comm *comm;
-    const char *path;
-    rf_h5_reader *file;
-    rf_profile *profile;
-
-    /* The profile's id for each row of the file's tables. */
-    uint32_t *metrics;
-    size_t metric_count;
-    uint32_t *regions;
-    size_t region_count;
-    uint32_t *nodes;
-    size_t node_count;
-
-    rf_share own;       /* of the file's locations */
-    size_t first_added; /* where they start in the profile */
-} reader;
-
-static bool check_version(const reader *self, rf_error *error)
+static bool check_version(const rf_summary_reader *self, rf_error *error)
 {
+    const char *format = rf_h5_text_attribute(self->file, "format");
     double version = rf_h5_number_attribute(self->file, "format_version");
 
     if (!rf_h5_check(self->file, error)) {
         return false;
     }
-    if (strcmp(rf_h5_text_attribute(self->file, "format"), RF_SUMMARY_FORMAT_NAME) != 0 ||
-        !(version >= 1)) {
+    if (strcmp(format, RF_SUMMARY_FORMAT_NAME) != 0 || !(version >= 1)) {
         return rf_fail(error, "%s: an HDF5 file, but not a rankfold summary", self->path);
     }
     if (version > RF_SUMMARY_FORMAT_VERSION) {
@@ -46,7 +27,7 @@ static bool check_version(const reader *self, rf_error *error)
     return true;
 }
 
-static void read_attributes(const reader *self)
+static void read_attributes(const rf_summary_reader *self)
 {
     rf_profile *profile = self->profile;
     rf_h5_reader *file = self->file;
@@ -56,11 +37,13 @@ static void read_attributes(const reader *self)
         .inside = rf_h5_number_attribute(file, "overhead_inside"),
         .removed = rf_h5_number_attribute(file, "overhead_removed"),
         .clamped = rf_h5_number_attribute(file, "overhead_clamped"),
+        .throttled = fmax(rf_h5_number_attribute(file, "overhead_throttled"), 0),
     };
 
     if (overhead.method > profile->overhead.method) {
         profile->overhead = overhead;
     }
+    profile->trace_stats.has_corrected_waits |= rf_h5_number_attribute(file, "waits_corrected") > 0;
     profile->origin = rf_strings_keep_text(&profile->strings, rf_h5_text_attribute(file, "origin"));
     profile->run_name =
         rf_strings_keep_text(&profile->strings, rf_h5_text_attribute(file, "run_name"));
@@ -68,312 +51,153 @@ static void read_attributes(const reader *self)
                                rf_tree_kind_from_name(rf_h5_text_attribute(file, "tree_kind")));
 }
 
-static void read_metrics(reader *self)
+static void read_metrics(rf_summary_reader *self)
 {
-    static const rf_column columns[] = {{"name", RF_COLUMN_TEXT}, {"unit", RF_COLUMN_TEXT}};
-    rf_table table = rf_h5_read_table(self->file, "metrics", columns, RF_COUNT_OF(columns));
+    rf_records rows = rf_records_open_all(self->file, &rf_metrics_schema);
+    rf_metric_record record;
     rf_map seen = {0};
 
-    self->metric_count = rf_table_row_count(&table);
-    self->metrics = rf_allocate_ids(self->metric_count);
-    for (size_t i = 0; i < self->metric_count; i++) {
-        const rf_cell *row = rf_table_row(&table, i);
+    self->metrics = rf_allocate_ids(rows.unread.end);
+    while (rf_records_next(&rows, &record)) {
+        rf_records_require(&rows, rf_metric_record_resolve(&record));
+        uint32_t id = rf_metrics_import(&self->profile->metrics, &record.metric);
 
-        self->metrics[i] = rf_metrics_add(&self->profile->metrics, rf_span_of(row[0].text),
-                                          row[1].text, RF_METRIC_TOTAL);
-        rf_map_put(&seen, self->metrics[i], 0);
+        self->metrics[self->metric_count++] = id;
+        rf_map_put(&seen, id, 0);
     }
-    rf_h5_require(self->file, seen.count > 0 && seen.count == self->metric_count, "metrics");
+    rf_records_require(&rows, seen.count > 0 && seen.count == self->metric_count);
     rf_map_release(&seen);
-    rf_table_release(&table);
 }
 
-static void read_regions(reader *self)
+static void read_regions(rf_summary_reader *self)
 {
-    enum { NAME, MODULE, GROUP, FILE_NAME, LINE, ADDITIVE };
-    static const rf_column columns[] = {
-        {"name", RF_COLUMN_TEXT}, {"module", RF_COLUMN_TEXT},  {"group", RF_COLUMN_TEXT},
-        {"file", RF_COLUMN_TEXT}, {"line", RF_COLUMN_INTEGER}, {"additive", RF_COLUMN_INTEGER},
-    };
-    rf_table table = rf_h5_read_table(self->file, "regions", columns, RF_COUNT_OF(columns));
+    rf_records rows = rf_records_open_all(self->file, &rf_regions_schema);
+    rf_region_record record;
 
-    self->region_count = rf_table_row_count(&table);
-    self->regions = rf_allocate_ids(self->region_count);
-    for (size_t i = 0; i < self->region_count; i++) {
-        const rf_cell *row = rf_table_row(&table, i);
-        rf_region region = {
-            row[NAME].text,      row[MODULE].text,           row[GROUP].text,
-            row[FILE_NAME].text, (int32_t)row[LINE].integer, row[ADDITIVE].integer != 0};
-
-        self->regions[i] = rf_regions_import(&self->profile->regions, &region);
-    }
-    rf_table_release(&table);
-}
-
-static bool is_below(int64_t value, size_t limit)
-{
-    return value >= 0 && (uint64_t)value < limit;
-}
-
-static void read_tree(reader *self)
-{
-    static const rf_column columns[] = {{"parent", RF_COLUMN_INTEGER},
-                                        {"region", RF_COLUMN_INTEGER}};
-    rf_table table = rf_h5_read_table(self->file, "tree", columns, RF_COUNT_OF(columns));
-    size_t count = rf_table_row_count(&table);
-
-    self->nodes = rf_allocate_ids(count);
-    for (size_t i = 0; i < count; i++) {
-        int64_t parent = rf_table_row(&table, i)[0].integer;
-        int64_t region = rf_table_row(&table, i)[1].integer;
-
-        if (!rf_h5_require(self->file,
-                           (parent == -1 || is_below(parent, i)) &&
-                               is_below(region, self->region_count),
-                           "tree")) {
-            break;
-        }
-        self->nodes[self->node_count++] =
-            rf_tree_child(&self->profile->tree, parent < 0 ? RF_NONE : self->nodes[parent],
-                          self->regions[region]);
-    }
-    rf_table_release(&table);
-}
-
-static void read_locations(reader *self)
-{
-    enum { RANK, THREAD, HOST, CLUSTER, COMPLETE, ELAPSED, UNATTRIBUTED, COMPENSATED };
-    static const rf_column columns[] = {
-        {"rank", RF_COLUMN_INTEGER},      {"thread", RF_COLUMN_INTEGER},
-        {"host", RF_COLUMN_TEXT},         {"cluster", RF_COLUMN_INTEGER},
-        {"complete", RF_COLUMN_INTEGER},  {"elapsed", RF_COLUMN_REAL},
-        {"unattributed", RF_COLUMN_REAL}, {"compensated", RF_COLUMN_INTEGER},
-    };
-    size_t count = rf_h5_row_count(self->file, "locations");
-
-    self->own = rf_share_evenly(self->comm, count);
-    self->first_added = self->profile->location_count;
-    rf_table table =
-        rf_h5_read_rows(self->file, "locations", columns, RF_COUNT_OF(columns), self->own);
-
-    for (size_t i = 0; i < rf_table_row_count(&table); i++) {
-        const rf_cell *row = rf_table_row(&table, i);
-        rf_location *location = rf_profile_add_location(self->profile, 0, 0, self->path,
-                                                        self->metrics, self->metric_count);
-
-        rf_h5_require(
-            self->file,
-            is_below(row[RANK].integer, INT32_MAX) && is_below(row[THREAD].integer, INT32_MAX) &&
-                (row[CLUSTER].integer == RF_NO_CLUSTER || is_below(row[CLUSTER].integer, count)),
-            "locations");
-        location->facts = (rf_location_facts){
-            .rank = (int32_t)row[RANK].integer,
-            .thread = (int32_t)row[THREAD].integer,
-            .host = rf_strings_keep_text(&self->profile->strings, row[HOST].text),
-            .cluster = (int32_t)row[CLUSTER].integer,
-            .complete = row[COMPLETE].integer != 0,
-            .compensated = row[COMPENSATED].integer != 0,
-            .elapsed = row[ELAPSED].real,
-            .unattributed = row[UNATTRIBUTED].real,
-        };
-    }
-    rf_table_release(&table);
-}
-
-/* NULL unless this process has the location with that number in the file. */
-static rf_location *own_location(const reader *self, int64_t number)
-{
-    if (!is_below(number, self->own.end) || (size_t)number < self->own.first) {
-        return NULL;
-    }
-    return &self->profile->locations[self->first_added + (size_t)number - self->own.first];
-}
-
-/* The entries of one read: `location`, `index`, then the cells, each as one stretch of `count`. */
-static void read_entry_columns(const reader *self, const char *group, rf_share rows,
-                               bool has_overhead, rf_cell *columns)
-{
-    static const char *const leading[] = {"location", "index", "calls", "child_calls"};
-    static const char *const measured[] = {"inclusive", "exclusive"};
-    static const char *const overhead[] = {"inclusive_overhead", "exclusive_overhead"};
-    size_t count = rows.end - rows.first;
-
-    for (size_t i = 0; i < RF_COUNT_OF(leading); i++, columns += count) {
-        rf_column column = {leading[i], i < 2 ? RF_COLUMN_INTEGER : RF_COLUMN_REAL};
-
-        rf_h5_read_cells(self->file, group, column, 0, rows, columns);
-    }
-    for (size_t i = 0; i < 2 * self->metric_count; i++, columns += count) {
-        rf_h5_read_cells(self->file, group, (rf_column){measured[i % 2], RF_COLUMN_REAL}, i / 2,
-                         rows, columns);
-    }
-    for (size_t i = 0; has_overhead && i < RF_COUNT_OF(overhead); i++, columns += count) {
-        rf_h5_read_cells(self->file, group, (rf_column){overhead[i], RF_COLUMN_REAL}, 0, rows,
-                         columns);
+    self->regions = rf_allocate_ids(rows.unread.end);
+    while (rf_records_next(&rows, &record)) {
+        record.region.role = rf_region_role_from_name(record.role);
+        self->regions[self->region_count++] =
+            rf_regions_import(&self->profile->regions, &record.region);
     }
 }
 
-static rf_values *values_of(rf_location *location, bool is_tree)
+static void read_tree(rf_summary_reader *self)
 {
-    return is_tree ? &location->tree : &location->flat;
-}
+    rf_records rows = rf_records_open_all(self->file, &rf_tree_schema);
+    rf_node_record record;
 
-/* Makes room for the entries, and returns which rows of the group they are. */
-static rf_share reserve_values(const reader *self, const char *group, bool is_tree,
-                               bool has_overhead)
-{
-    size_t count = self->own.end - self->own.first;
-    rf_cell *ends = rf_allocate_zeroed(count + 1, sizeof *ends);
-    size_t total = rf_h5_row_count(self->file, group);
-    rf_share rows = {0};
+    self->nodes = rf_allocate_ids(rows.unread.end);
+    while (rf_records_next(&rows, &record)) {
+        rf_node node = record.node;
 
-    rf_h5_read_cells(self->file, group, (rf_column){"indptr", RF_COLUMN_INTEGER}, 0,
-                     (rf_share){self->own.first, self->own.end + 1}, ends);
-    for (size_t i = 0; i < count; i++) {
-        rf_values *values = values_of(&self->profile->locations[self->first_added + i], is_tree);
+        if (rf_records_require(&rows, (node.parent == RF_NONE || node.parent < self->node_count) &&
+                                          node.region < self->region_count)) {
+            uint32_t parent = node.parent == RF_NONE ? RF_NONE : self->nodes[node.parent];
 
-        if (!rf_h5_require(self->file,
-                           is_below(ends[i + 1].integer, total + 1) &&
-                               is_below(ends[i].integer, (size_t)ends[i + 1].integer + 1),
-                           group)) {
-            break;
-        }
-        values->has_overhead = has_overhead;
-        rf_values_reserve(values, (size_t)(ends[i + 1].integer - ends[i].integer));
-        rows = (rf_share){(size_t)ends[0].integer, (size_t)ends[i + 1].integer};
-    }
-    free(ends);
-    return rows;
-}
-
-static void read_values(const reader *self, const char *group, bool is_tree)
-{
-    bool has_overhead = self->profile->overhead.method > RF_OVERHEAD_COMPENSATED;
-    rf_share rows = reserve_values(self, group, is_tree, has_overhead);
-    size_t width = RF_INCLUSIVE(self->metric_count + has_overhead);
-    size_t step = RF_MIN(ENTRIES_PER_READ, rows.end - rows.first);
-    rf_cell *columns = rf_allocate_zeroed(step, (2 + width) * sizeof *columns);
-    const uint32_t *ids = is_tree ? self->nodes : self->regions;
-    size_t id_count = is_tree ? self->node_count : self->region_count;
-
-    for (size_t first = rows.first; first < rows.end; first += step) {
-        size_t count = RF_MIN(step, rows.end - first);
-
-        read_entry_columns(self, group, (rf_share){first, first + count}, has_overhead, columns);
-        for (size_t i = 0; i < count; i++) {
-            rf_location *location = own_location(self, columns[i].integer);
-            int64_t index = columns[count + i].integer;
-
-            if (!rf_h5_require(self->file, location && is_below(index, id_count), group)) {
-                break;
-            }
-            double *cells = rf_values_add(values_of(location, is_tree), ids[index]);
-
-            for (size_t cell = 0; cell < width; cell++) {
-                cells[cell] = columns[(2 + cell) * count + i].real;
-            }
+            self->nodes[self->node_count++] =
+                rf_tree_child(&self->profile->tree, parent, self->regions[node.region]);
         }
     }
-    free(columns);
 }
 
-/* The rows of a table that is sorted by `location`, for the locations `first` to `end` - 1. */
-static rf_share rows_of_locations(const reader *self, const char *group, int64_t first, int64_t end)
+bool rf_summary_reader_next_location(const rf_summary_reader *self, rf_records *records,
+                                     rf_location_record *record)
 {
-    rf_table table =
-        rf_h5_read_table(self->file, group, &(rf_column){"location", RF_COLUMN_INTEGER}, 1);
-    rf_share rows = {0};
+    const rf_location_facts *facts = &record->facts;
 
-    for (size_t row = 0; row < table.cell_count; row++) {
-        rows.first += table.cells[row].integer < first;
-        rows.end += table.cells[row].integer < end;
-    }
-    rf_table_release(&table);
-    return rows;
-}
+    while (rf_records_next(records, record)) {
+        bool has_valid_cluster = facts->cluster == RF_NO_CLUSTER ||
+                                 rf_summary_reader_is_below(facts->cluster, self->location_count);
 
-static rf_share own_rows(const reader *self, const char *group)
-{
-    return rows_of_locations(self, group, (int64_t)self->own.first, (int64_t)self->own.end);
-}
-
-static void read_counters(const reader *self)
-{
-    enum { LOCATION, NAME, COUNT, MIN, MAX, MEAN, STD };
-    static const rf_column columns[] = {
-        {"location", RF_COLUMN_INTEGER}, {"name", RF_COLUMN_TEXT}, {"count", RF_COLUMN_REAL},
-        {"min", RF_COLUMN_REAL},         {"max", RF_COLUMN_REAL},  {"mean", RF_COLUMN_REAL},
-        {"std", RF_COLUMN_REAL},
-    };
-    rf_table table = rf_h5_read_rows(self->file, "counters", columns, RF_COUNT_OF(columns),
-                                     own_rows(self, "counters"));
-
-    for (size_t i = 0; i < rf_table_row_count(&table); i++) {
-        const rf_cell *row = rf_table_row(&table, i);
-        rf_location *location = own_location(self, row[LOCATION].integer);
-        const char *name = rf_strings_keep_text(&self->profile->strings, row[NAME].text);
-
-        if (rf_h5_require(self->file, location, "counters")) {
-            rf_location_add_counter(location,
-                                    (rf_counter){name, row[COUNT].real, row[MIN].real,
-                                                 row[MAX].real, row[MEAN].real, row[STD].real});
+        if (rf_records_require(records, rf_summary_reader_is_below(facts->rank, INT32_MAX) &&
+                                            rf_summary_reader_is_below(facts->thread, INT32_MAX) &&
+                                            has_valid_cluster &&
+                                            rf_location_record_resolve(record))) {
+            return true;
         }
     }
-    rf_table_release(&table);
+    return false;
 }
 
-static void read_metadata(const reader *self, rf_share rows)
+static void read_locations(rf_summary_reader *self)
 {
-    static const rf_column columns[] = {
-        {"location", RF_COLUMN_INTEGER},
-        {"key", RF_COLUMN_TEXT},
-        {"value", RF_COLUMN_TEXT},
-    };
-    rf_table table = rf_h5_read_rows(self->file, "metadata", columns, RF_COUNT_OF(columns), rows);
+    rf_profile *profile = self->profile;
+    rf_location_record record;
+
+    self->location_count = rf_h5_row_count(self->file, rf_locations_schema.name);
+    self->first_added = profile->location_count;
+    if (self->parts & RF_PARTS_OF_LOCATIONS) {
+        self->own = rf_partition_evenly(self->comm, self->location_count);
+    }
+    rf_records rows = rf_records_open(self->file, &rf_locations_schema, self->own);
+
+    while (rf_summary_reader_next_location(self, &rows, &record)) {
+        record.facts.other_program = false; /* A new analysis may be of other ranks. */
+        record.facts.host = rf_strings_keep_text(&profile->strings, record.facts.host);
+        record.facts.name = rf_strings_keep_text(&profile->strings, record.facts.name);
+        rf_profile_add_location(profile, 0, 0, self->path, self->metrics, self->metric_count)
+            ->facts = record.facts;
+    }
+    /* A fault leaves fewer. */
+    self->own.end = self->own.first + (profile->location_count - self->first_added);
+}
+
+rf_records rf_summary_reader_own_records(const rf_summary_reader *self, const rf_schema *schema)
+{
+    return rf_records_open(self->file, schema,
+                           rf_records_of_locations(self->file, schema, (int64_t)self->own.first,
+                                                   (int64_t)self->own.end));
+}
+
+static void read_counters(const rf_summary_reader *self)
+{
+    rf_records rows = rf_summary_reader_own_records(self, &rf_counters_schema);
+    rf_counter_record record;
+
+    while (rf_records_next(&rows, &record)) {
+        rf_location *location = rf_summary_reader_location(self, record.location);
+
+        if (rf_records_require(&rows, location)) {
+            record.counter.name =
+                rf_strings_keep_text(&self->profile->strings, record.counter.name);
+            rf_location_add_counter(location, record.counter);
+        }
+    }
+}
+
+static void read_metadata(const rf_summary_reader *self, rf_records rows)
+{
     rf_strings *strings = &self->profile->strings;
+    rf_setting_record record;
 
-    for (size_t i = 0; i < rf_table_row_count(&table); i++) {
-        const rf_cell *row = rf_table_row(&table, i);
-        rf_location *location = own_location(self, row[0].integer);
-        const char *key = rf_strings_keep_text(strings, row[1].text);
+    while (rf_records_next(&rows, &record)) {
+        rf_location *location = rf_summary_reader_location(self, record.location);
+        const char *key = rf_strings_keep_text(strings, record.setting.key);
 
-        if (rf_h5_require(self->file, location || row[0].integer == -1, "metadata")) {
+        if (rf_records_require(&rows, location || record.location == -1)) {
             rf_metadata_add(location ? &location->metadata : &self->profile->metadata, key,
-                            rf_strings_keep_text(strings, row[2].text));
+                            rf_strings_keep_text(strings, record.setting.value));
         }
     }
-    rf_table_release(&table);
 }
 
-static void read_messages(const reader *self)
+void rf_summary_reader_read_messages(const rf_summary_reader *self, rf_partition range)
 {
-    static const rf_column columns[] = {
-        {"sender", RF_COLUMN_INTEGER},
-        {"receiver", RF_COLUMN_INTEGER},
-        {"count", RF_COLUMN_INTEGER},
-        {"bytes", RF_COLUMN_INTEGER},
-    };
-    rf_share rows = rf_share_evenly(self->comm, rf_h5_row_count(self->file, "messages"));
-    rf_table table = rf_h5_read_rows(self->file, "messages", columns, RF_COUNT_OF(columns), rows);
+    rf_records rows = rf_records_open(self->file, &rf_messages_schema, range);
+    rf_traffic traffic;
 
-    self->profile->has_messages = true;
-    for (size_t i = 0; i < rf_table_row_count(&table); i++) {
-        const rf_cell *row = rf_table_row(&table, i);
-
-        if (rf_h5_require(self->file, is_below(row[0].integer, INT32_MAX), "messages")) {
-            rf_messages_add(&self->profile->messages,
-                            (rf_traffic){(int32_t)row[0].integer, (int32_t)row[1].integer,
-                                         (uint64_t)row[2].integer, (uint64_t)row[3].integer});
+    while (rf_records_next(&rows, &traffic)) {
+        if (rf_records_require(&rows, rf_summary_reader_is_below(traffic.sender, INT32_MAX))) {
+            rf_messages_add(&self->profile->messages, traffic);
         }
     }
-    rf_table_release(&table);
 }
 
-static void read_samples(const reader *self)
+static void read_samples(const rf_summary_reader *self)
 {
-    rf_share rows = rf_share_evenly(self->comm, rf_h5_row_count(self->file, "samples"));
     rf_table table =
-        rf_h5_read_rows(self->file, "samples", rf_sample_columns, RF_SAMPLE_COLUMN_COUNT, rows);
+        rf_h5_read_table(self->file, "samples", rf_sample_columns, RF_SAMPLE_COLUMN_COUNT);
 
     for (size_t row = 0; row < rf_table_row_count(&table); row++) {
         rf_samples_add(&self->profile->samples, rf_samples_row(&table, row));
@@ -381,58 +205,108 @@ static void read_samples(const reader *self)
     rf_table_release(&table);
 }
 
-/* The run's own files stay listed, and with them any damage. */
-static void read_inputs(const reader *self)
+void rf_summary_reader_read_inputs(const rf_summary_reader *self, rf_partition range)
 {
-    static const rf_column columns[] = {
-        {"path", RF_COLUMN_TEXT},  {"format", RF_COLUMN_TEXT},  {"bytes", RF_COLUMN_INTEGER},
-        {"state", RF_COLUMN_TEXT}, {"message", RF_COLUMN_TEXT},
-    };
-    rf_table table = rf_h5_read_table(self->file, "inputs", columns, RF_COUNT_OF(columns));
+    bool wants_all = self->parts & RF_PART_SOUND_INPUTS;
+    rf_records rows = rf_records_open(self->file, &rf_inputs_schema, range);
+    rf_input_record record;
 
-    for (size_t i = 0; i < rf_table_row_count(&table); i++) {
-        const rf_cell *row = rf_table_row(&table, i);
-
-        rf_inputs_add(&self->profile->inputs,
-                      (rf_input){row[0].text, row[1].text, row[2].integer,
-                                 rf_input_state_from_name(row[3].text), row[4].text});
+    while (rf_records_next(&rows, &record)) {
+        record.input.state = rf_input_state_from_name(record.state);
+        if (wants_all || record.input.state != RF_INPUT_OK) {
+            rf_inputs_add(&self->profile->inputs, record.input);
+        }
     }
-    rf_table_release(&table);
 }
 
-static void read_course(const reader *self)
+/* The run's own files stay listed, and with them any damage. */
+static void read_inputs(const rf_summary_reader *self)
 {
-    rf_course_source source = {self->file,  self->profile,    self->regions, self->region_count,
-                               self->nodes, self->node_count, self->own,     self->first_added};
-
-    rf_read_course(&source,
-                   rf_h5_has_group(self->file, "waits") ? own_rows(self, "waits") : (rf_share){0});
+    if (self->parts & RF_PART_SOUND_INPUTS || rf_h5_number_attribute(self->file, "complete") != 1) {
+        rf_summary_reader_read_inputs(
+            self, (rf_partition){0, rf_h5_row_count(self->file, rf_inputs_schema.name)});
+    }
 }
 
-static void read_tables(reader *self)
+void rf_summary_reader_read_parts_of_locations(const rf_summary_reader *self)
 {
+    if (self->parts & RF_PART_FLAT_VALUES) {
+        rf_summary_reader_read_values(self, false);
+    }
+    if (self->parts & RF_PART_TREE_VALUES) {
+        rf_summary_reader_read_values(self, true);
+    }
+    if (self->parts & RF_PART_LOCATION_METADATA) {
+        read_metadata(self, rf_summary_reader_own_records(self, &rf_metadata_schema));
+    }
+    if (self->parts & RF_PART_COUNTERS && rf_h5_has_group(self->file, rf_counters_schema.name)) {
+        read_counters(self);
+    }
+    if (self->parts & RF_PART_LOCATION_WAITS && rf_h5_has_group(self->file, rf_waits_schema.name)) {
+        rf_summary_reader_read_waits(self);
+    }
+}
+
+/* Only the trace could tell it again, so a new analysis needs it too. */
+static void read_ideal_runtime(rf_h5_reader *file, rf_trace_stats *trace_stats)
+{
+    if (!trace_stats->has_waits || !rf_h5_has_group(file, rf_efficiency_schema.name)) {
+        return;
+    }
+    rf_records rows = rf_records_open_all(file, &rf_efficiency_schema);
+    rf_efficiency efficiency;
+
+    while (rf_records_next(&rows, &efficiency)) {
+        trace_stats->stored_runtime = efficiency.runtime;
+        trace_stats->stored_ideal_runtime = efficiency.ideal_runtime;
+    }
+}
+
+/* Reads what was measured, as far as it is among the reader's parts. */
+static void read_profile(rf_summary_reader *self)
+{
+    rf_h5_reader *file = self->file;
+    bool has_messages = rf_h5_has_group(file, rf_messages_schema.name);
+
     read_attributes(self);
     read_metrics(self);
     read_regions(self);
     read_tree(self);
     read_locations(self);
-    read_values(self, "regions/values", false);
-    read_values(self, "tree/values", true);
-    read_metadata(self, rows_of_locations(self, "metadata", -1, 0));
-    read_metadata(self, own_rows(self, "metadata"));
-    if (rf_h5_has_group(self->file, "counters")) {
-        read_counters(self);
+    read_metadata(self, rf_records_open(file, &rf_metadata_schema,
+                                        rf_records_of_locations(file, &rf_metadata_schema, -1, 0)));
+    rf_summary_reader_read_parts_of_locations(self);
+    self->profile->has_messages |= has_messages;
+    if (self->parts & RF_PART_MESSAGES && has_messages) {
+        size_t count = rf_h5_row_count(file, rf_messages_schema.name);
+
+        rf_summary_reader_read_messages(self, rf_partition_evenly(self->comm, count));
     }
-    if (rf_h5_has_group(self->file, "samples")) {
-        read_samples(self);
-    }
-    if (rf_h5_has_group(self->file, "messages")) {
-        read_messages(self);
-    }
-    read_course(self);
-    if (rf_comm_is_first(self->comm)) {
+    rf_summary_reader_read_trace_stats(self);
+    read_ideal_runtime(self->file, &self->profile->trace_stats);
+    if (rf_comm_is_root(self->comm)) {
+        if (self->parts & RF_PART_SAMPLES && rf_h5_has_group(file, "samples")) {
+            read_samples(self);
+        }
+        rf_summary_reader_read_rank_tables(self);
+        if (self->parts & RF_PART_RANK_TIMELINE) {
+            rf_rank_timeline_io_read(self);
+        }
         read_inputs(self);
     }
+}
+
+static bool has_current_results(const rf_summary_reader *self)
+{
+    return rf_h5_number_attribute(self->file, "analysis_revision") == RF_ANALYSIS_REVISION;
+}
+
+void rf_summary_reader_close(rf_summary_reader *self)
+{
+    rf_h5_close(self->file);
+    free(self->metrics);
+    free(self->regions);
+    free(self->nodes);
 }
 
 bool rf_summary_read(const rf_context *context, rf_sources sources, rf_profile *profile,
@@ -442,18 +316,36 @@ bool rf_summary_read(const rf_context *context, rf_sources sources, rf_profile *
 
     for (size_t i = 0; ok && i < sources.count; i++) {
         const char *path = sources.items[i].path;
-        reader self = {context->comm, path, rf_h5_open(path), profile};
+        rf_summary_reader self = {context->comm, path, rf_h5_open(path), profile, RF_ALL_PARTS};
 
         ok = check_version(&self, error);
         if (ok) {
-            read_tables(&self);
+            read_profile(&self);
+            profile->is_clustered = sources.count == 1 && has_current_results(&self);
             ok = rf_h5_check(self.file, error);
         }
-        rf_h5_close(self.file);
-        free(self.metrics);
-        free(self.regions);
-        free(self.nodes);
+        rf_summary_reader_close(&self);
     }
-    profile->is_clustered = sources.count == 1;
     return ok;
+}
+
+bool rf_summary_read_results(const rf_comm *comm, const char *path, rf_summary_parts parts,
+                             rf_summary *summary, bool *is_current, rf_error *error)
+{
+    rf_summary_reader self = {comm, path, rf_h5_open(path), &summary->profile, parts};
+    bool ok = check_version(&self, error);
+
+    *is_current = ok && has_current_results(&self);
+    if (*is_current) {
+        read_profile(&self);
+        summary->profile.first_location = self.own.first;
+        rf_summary_reader_read_results(&self, summary);
+    }
+    ok = ok && rf_h5_check(self.file, error);
+    if (ok && *is_current) {
+        rf_summary_reader_hand_over(&self, summary);
+    } else {
+        rf_summary_reader_close(&self);
+    }
+    return rf_comm_agree(comm, ok, error);
 }

@@ -13,7 +13,7 @@ static rf_claim claim_content(const char *path, rf_span start)
         const char *format = rf_h5_text_attribute(file, "format");
 
         /* A damaged file is claimed too, so that the error can say so. */
-        is_summary = !rf_h5_is_open(file) || strcmp(format, RF_SUMMARY_FORMAT_NAME) == 0;
+        is_summary = rf_h5_has_fault(file) || strcmp(format, RF_SUMMARY_FORMAT_NAME) == 0;
         rf_h5_close(file);
     }
     return rf_claim_without_rank(is_summary ? RF_PREFER_SUMMARIES : RF_UNCLAIMED);
@@ -26,5 +26,5 @@ const rf_format rf_format_summary = {
     .read_profile = rf_summary_read,
     .output_kind = RF_OUTPUT_FILE,
     .write_profile = rf_summary_write,
-    .writes_tree_in_stretches = true,
+    .writes_tree_in_ranges = true,
 };

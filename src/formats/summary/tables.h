@@ -5,11 +5,11 @@
 #ifndef RF_FORMATS_SUMMARY_TABLES_H
 #define RF_FORMATS_SUMMARY_TABLES_H
 
+#include "comm/comm.h"
 #include "model/summary.h"
 #include "model/table.h"
-#include "parallel/comm.h"
 
-rf_table rf_metrics_table(const rf_comm *comm, const rf_summary *summary);
+rf_table rf_metrics_table(const rf_comm *comm, const rf_metrics *metrics);
 rf_table rf_locations_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_regions_table(const rf_comm *comm, const rf_summary *summary);
 rf_table rf_tree_table(const rf_summary *summary);

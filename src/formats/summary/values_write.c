@@ -15,14 +15,14 @@ typedef struct {
 typedef struct {
     size_t location;
     const rf_values *values;
-    rf_share entries;
-} stretch;
+    rf_partition entries;
+} range;
 
 rf_h5_axis rf_add_metric_axis(const rf_comm *comm, rf_h5_writer *file, const rf_metrics *metrics)
 {
     rf_table names = rf_table_create("", &(rf_column){"metric", RF_COLUMN_TEXT}, 1);
 
-    for (size_t i = 0; rf_comm_is_first(comm) && i < metrics->count; i++) {
+    for (size_t i = 0; rf_comm_is_root(comm) && i < metrics->count; i++) {
         rf_table_put_text(&names, metrics->items[i].name);
     }
     rf_h5_axis axis = rf_h5_add_labelled_axis(file, &names);
@@ -39,30 +39,30 @@ static const rf_values *values_of(const column *self, size_t location)
 }
 
 /* Takes it from the front of `part`. `next` starts as all zeros. False when nothing is left. */
-static bool take_stretch(const column *self, rf_share *part, stretch *next)
+static bool take_range(const column *self, rf_partition *part, range *next)
 {
     if (part->first == part->end) {
         return false;
     }
-    next->location = next->values
-                         ? next->location + 1
-                         : rf_share_owner(self->starts, self->profile->location_count, part->first);
+    next->location =
+        next->values ? next->location + 1
+                     : rf_partition_owner(self->starts, self->profile->location_count, part->first);
     const uint64_t *starts = &self->starts[next->location];
     size_t end = RF_MIN(part->end, starts[1]);
 
     next->values = values_of(self, next->location);
-    next->entries = (rf_share){part->first - starts[0], end - starts[0]};
+    next->entries = (rf_partition){part->first - starts[0], end - starts[0]};
     part->first = end;
     return true;
 }
 
-static void fill_cells(const void *source, size_t metric, rf_share part, void *values)
+static void fill_cells(const void *source, size_t metric, rf_partition part, void *values)
 {
     const column *self = source;
     size_t cell = self->cell + 2 * metric;
     double *out = values;
 
-    for (stretch next = {0}; take_stretch(self, &part, &next);) {
+    for (range next = {0}; take_range(self, &part, &next);) {
         size_t width = rf_values_width(next.values);
 
         for (size_t entry = next.entries.first; entry < next.entries.end; entry++) {
@@ -71,25 +71,25 @@ static void fill_cells(const void *source, size_t metric, rf_share part, void *v
     }
 }
 
-static void fill_locations(const void *source, size_t plane, rf_share part, void *values)
+static void fill_locations(const void *source, size_t plane, rf_partition part, void *values)
 {
     const column *self = source;
     int32_t *out = values;
 
     (void)plane;
-    for (stretch next = {0}; take_stretch(self, &part, &next);) {
+    for (range next = {0}; take_range(self, &part, &next);) {
         for (size_t entry = next.entries.first; entry < next.entries.end; entry++) {
             *out++ = (int32_t)(self->profile->first_location + next.location);
         }
     }
 }
 
-static void fill_indices(const void *source, size_t plane, rf_share part, void *values)
+static void fill_indices(const void *source, size_t plane, rf_partition part, void *values)
 {
     uint32_t *out = values;
 
     (void)plane;
-    for (stretch next = {0}; take_stretch(source, &part, &next);) {
+    for (range next = {0}; take_range(source, &part, &next);) {
         for (size_t entry = next.entries.first; entry < next.entries.end; entry++) {
             *out++ = next.values->index[entry];
         }
@@ -97,7 +97,7 @@ static void fill_indices(const void *source, size_t plane, rf_share part, void *
 }
 
 /* Where each location ends. The first process puts the leading 0 before that. */
-static void fill_pointers(const void *source, size_t plane, rf_share part, void *values)
+static void fill_pointers(const void *source, size_t plane, rf_partition part, void *values)
 {
     const column *self = source;
     const uint64_t *pointers = self->starts + (self->starts_file ? 0 : 1);
@@ -127,7 +127,7 @@ void rf_write_values(const rf_comm *comm, rf_h5_writer *file, const rf_profile *
         .profile = profile,
         .is_tree = is_tree,
         .starts = rf_allocate_zeroed(count + 1, sizeof *self.starts),
-        .starts_file = rf_comm_is_first(comm),
+        .starts_file = rf_comm_is_root(comm),
     };
     bool has_overhead = false;
 

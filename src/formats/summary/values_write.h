@@ -5,12 +5,15 @@
 #include "formats/summary/h5_writer.h"
 #include "model/profile.h"
 
-/* Both are collective. */
+/* Both functions are collective. */
 
-/* For the present group. */
+/* Adds the axis of the metrics to the present group. */
 rf_h5_axis rf_add_metric_axis(const rf_comm *comm, rf_h5_writer *file, const rf_metrics *metrics);
 
-/* `unit` is that of all metrics, or NULL. */
+/*
+ * Writes the flat values or the tree's values of each process's locations. `unit` is the unit that
+ * all metrics share, or NULL.
+ */
 void rf_write_values(const rf_comm *comm, rf_h5_writer *file, const rf_profile *profile,
                      bool is_tree, const char *unit);
 

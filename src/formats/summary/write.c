@@ -1,11 +1,13 @@
 #include "formats/summary/summary_format.h"
 
 #include "base/memory.h"
-#include "formats/summary/course.h"
 #include "formats/summary/h5_writer.h"
+#include "formats/summary/rank_tables.h"
 #include "formats/summary/rows.h"
 #include "formats/summary/tables.h"
+#include "formats/summary/trace_stats.h"
 #include "formats/summary/values_write.h"
+#include "model/summary_schema.h"
 
 #include <math.h>
 
@@ -26,8 +28,8 @@ static void write_attributes(const writer *self)
     rf_h5_set_integer(self->file, "format_version", RF_SUMMARY_FORMAT_VERSION);
     rf_h5_set_text(self->file, "run_name", profile->run_name);
     rf_h5_set_text(self->file, "origin", profile->origin);
-    rf_h5_set_integer(self->file, "ranks", (int64_t)self->summary->census.rank_count);
-    rf_h5_set_real(self->file, "elapsed", self->summary->census.elapsed);
+    rf_h5_set_integer(self->file, "ranks", (int64_t)self->summary->location_table.rank_count);
+    rf_h5_set_real(self->file, "elapsed", self->summary->location_table.elapsed);
     rf_h5_set_integer(self->file, "complete", self->summary->complete);
     rf_h5_set_text(self->file, "tree_kind", rf_tree_kind_name(profile->tree_kind));
     rf_h5_set_text(self->file, "overhead_method",
@@ -36,6 +38,9 @@ static void write_attributes(const writer *self)
     rf_h5_set_real(self->file, "overhead_inside", profile->overhead.inside);
     rf_h5_set_real(self->file, "overhead_removed", profile->overhead.removed);
     rf_h5_set_real(self->file, "overhead_clamped", profile->overhead.clamped);
+    rf_h5_set_real(self->file, "overhead_throttled", profile->overhead.throttled);
+    rf_h5_set_integer(self->file, "waits_corrected", profile->trace_stats.has_corrected_waits);
+    rf_h5_set_integer(self->file, "analysis_revision", RF_ANALYSIS_REVISION);
     rf_h5_set_text(self->file, "generator", "rankfold " RANKFOLD_VERSION);
     rf_h5_set_text(self->file, "command", self->summary->command);
 }
@@ -59,18 +64,18 @@ static void write_unless_empty(const writer *self, rf_table table)
 typedef struct {
     const rf_statistics *statistics;
     bool is_exclusive;
-    size_t offset; /* in rf_spread */
+    size_t offset; /* in rf_distribution */
 } statistic;
 
-static void fill_statistic(const void *source, size_t metric, rf_share part, void *values)
+static void fill_statistic(const void *source, size_t metric, rf_partition part, void *values)
 {
     const statistic *wanted = source;
 
     for (size_t row = part.first; row < part.end; row++) {
-        const rf_spread *spread =
+        const rf_distribution *distribution =
             rf_inclusive_of(wanted->statistics, row, metric) + wanted->is_exclusive;
 
-        memcpy((double *)values + (row - part.first), (const char *)spread + wanted->offset,
+        memcpy((double *)values + (row - part.first), (const char *)distribution + wanted->offset,
                sizeof(double));
     }
 }
@@ -78,37 +83,27 @@ static void fill_statistic(const void *source, size_t metric, rf_share part, voi
 /* `statistics` starts at this process's first row. */
 static void write_statistics(const writer *self, rf_table table, const rf_statistics *statistics)
 {
-    static const struct {
-        const char *name;
-        size_t offset;
-        rf_h5_type type;
-    } fields[] = {
-        {"sum", offsetof(rf_spread, sum), RF_H5_REAL},
-        {"mean", offsetof(rf_spread, mean), RF_H5_REAL},
-        {"std", offsetof(rf_spread, std), RF_H5_REAL},
-        {"min", offsetof(rf_spread, min), RF_H5_REAL},
-        {"q1", offsetof(rf_spread, q1), RF_H5_REAL},
-        {"median", offsetof(rf_spread, median), RF_H5_REAL},
-        {"q3", offsetof(rf_spread, q3), RF_H5_REAL},
-        {"max", offsetof(rf_spread, max), RF_H5_REAL},
-        {"max_location", offsetof(rf_spread, max_location), RF_H5_INT64},
-        {"mean_all", offsetof(rf_spread, mean_all), RF_H5_REAL},
-    };
     rf_h5_axis rows = write_and_release(self, table);
     rf_h5_axis metrics =
         rf_add_metric_axis(self->comm, self->file, &self->summary->profile.metrics);
 
     for (int is_exclusive = 0; is_exclusive <= 1; is_exclusive++) {
-        for (size_t i = 0; i < RF_COUNT_OF(fields); i++) {
-            statistic source = {statistics, is_exclusive, fields[i].offset};
+        for (size_t i = 0; i < rf_distribution_schema.field_count; i++) {
+            const rf_field *field = &rf_distribution_schema.fields[i];
+            statistic source = {statistics, is_exclusive, field->offset};
             char *name =
-                rf_text_format("%s_%s", is_exclusive ? "exclusive" : "inclusive", fields[i].name);
-            const char *unit = fields[i].type == RF_H5_REAL ? self->unit : NULL;
+                rf_text_format("%s_%s", is_exclusive ? "exclusive" : "inclusive", field->name);
+            rf_h5_array array = {
+                .name = name,
+                .type = field->type == RF_MEMBER_REAL ? RF_H5_REAL : RF_H5_INT64,
+                .unit = field->has_metric_unit ? self->unit : NULL,
+                .axes = {metrics, rows},
+                .axis_count = 2,
+                .fill = fill_statistic,
+                .source = &source,
+            };
 
-            rf_h5_write_array(
-                self->file,
-                &(rf_h5_array){
-                    name, fields[i].type, unit, {metrics, rows}, 2, fill_statistic, &source});
+            rf_h5_write_array(self->file, &array);
             free(name);
         }
     }
@@ -117,10 +112,10 @@ static void write_statistics(const writer *self, rf_table table, const rf_statis
 static void write_regions(const writer *self)
 {
     const rf_summary *summary = self->summary;
-    rf_share own = rf_summary_own_rows(self->comm, summary->profile.regions.count);
+    rf_partition own = rf_summary_own_rows(self->comm, summary->profile.regions.count);
     rf_statistics statistics = summary->regions;
 
-    statistics.spreads = rf_inclusive_of(&statistics, own.first, 0);
+    statistics.distributions = rf_inclusive_of(&statistics, own.first, 0);
     write_statistics(self, rf_regions_table(self->comm, summary), &statistics);
 }
 
@@ -131,7 +126,7 @@ typedef struct {
     bool is_exclusive;
 } top_regions;
 
-static void fill_top(const void *source, size_t plane, rf_share part, void *values)
+static void fill_top(const void *source, size_t plane, rf_partition part, void *values)
 {
     const top_regions *top = source;
     size_t cell = RF_INCLUSIVE(plane / top->region_count) + top->is_exclusive;
@@ -152,7 +147,7 @@ static void write_top_regions(const writer *self)
     top_regions top = {profile, heaviest, RF_MIN(TOP_REGIONS, profile->regions.count), false};
     rf_table labels = rf_table_create("", columns, RF_COUNT_OF(columns));
 
-    for (size_t i = 0; rf_comm_is_first(self->comm) && i < top.region_count; i++) {
+    for (size_t i = 0; rf_comm_is_root(self->comm) && i < top.region_count; i++) {
         rf_table_put_id(&labels, heaviest[i]);
         rf_table_put_text(&labels, profile->regions.items[heaviest[i]].name);
     }
@@ -187,7 +182,7 @@ bool rf_summary_write(const rf_context *context, const rf_summary *summary, cons
     writer self = {comm, summary, rf_h5_create(comm, path), common_unit(&summary->profile.metrics)};
 
     write_attributes(&self);
-    write_and_release(&self, rf_metrics_table(comm, summary));
+    write_and_release(&self, rf_metrics_table(comm, &summary->profile.metrics));
     write_and_release(&self, rf_locations_table(comm, summary));
     write_regions(&self);
     rf_write_values(comm, self.file, &summary->profile, false, self.unit);
@@ -199,7 +194,8 @@ bool rf_summary_write(const rf_context *context, const rf_summary *summary, cons
     if (summary->profile.has_messages) {
         write_and_release(&self, rf_messages_table(comm, summary));
     }
-    rf_write_course(comm, self.file, summary);
+    rf_write_trace_stats(comm, self.file, summary);
+    rf_summary_write_rank_tables(comm, self.file, &summary->profile.by_rank);
     write_unless_empty(&self, rf_counters_table(comm, summary));
     write_unless_empty(&self, rf_samples_table(comm, summary));
     write_and_release(&self, rf_inputs_table(comm, summary));

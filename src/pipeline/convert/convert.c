@@ -1,12 +1,14 @@
 #include "pipeline/convert/convert.h"
 
+#include "analysis/replay/repair_warnings.h"
 #include "base/memory.h"
 #include "base/sort.h"
 #include "formats/summary/summary_format.h"
-#include "pipeline/convert/losses.h"
-#include "pipeline/convert/read_back.h"
-#include "pipeline/load.h"
-#include "pipeline/remove.h"
+#include "input/load.h"
+#include "input/remove.h"
+#include "model/gpu_regions.h"
+#include "output/losses.h"
+#include "pipeline/read_back.h"
 
 /* A TAU record has 24 bytes and an OTF2 event about 13, so this errs towards too few events. */
 enum { BYTES_PER_EVENT = 32 };
@@ -20,20 +22,21 @@ typedef struct {
     const rf_format *format;
     rf_discovery discovery;
     rf_trace trace;
-    rf_account *account;
-    const char *reason_to_keep; /* the inputs */
+    rf_event_counts *event_counts;
+    bool is_complete;
+    rf_removal removal;
     rf_inputs inputs;
 } conversion;
 
-static bool filters_calls(const rf_call_filter *filter)
+static bool filters_calls(const rf_filters *cuts)
 {
-    return filter->include.count > 0 || filter->exclude.count > 0 || filter->min_duration > 0 ||
-           filter->drops_messages;
+    return rf_selection_merges_calls(&cuts->selection) || cuts->selection.under.count > 0 ||
+           cuts->min_duration > 0 || cuts->drops_messages;
 }
 
-bool rf_cuts_thin_events(const rf_cuts *cuts)
+bool rf_cuts_thin_events(const rf_filters *cuts)
 {
-    return cuts->window || filters_calls(&cuts->calls);
+    return cuts->selection.has_window || filters_calls(cuts);
 }
 
 static int compare_ranks(const void *a, const void *b)
@@ -47,7 +50,7 @@ static rf_ranges representatives_of(const rf_summary *summary)
     rf_ranges set = {0};
 
     for (size_t i = 0; i < summary->cluster_count; i++) {
-        ranks[i] = summary->census.locations[summary->clusters[i].representative].rank;
+        ranks[i] = summary->location_table.locations[summary->clusters[i].representative].rank;
     }
     rf_sort(ranks, summary->cluster_count, sizeof *ranks, compare_ranks);
     for (size_t i = 0; i < summary->cluster_count; i++) {
@@ -64,15 +67,19 @@ static bool find_representatives(const rf_context *context, const rf_convert_req
     rf_context silent = {context->comm, NULL};
     rf_summary summary = {0};
     rf_buffer text = {0};
+    rf_discovery discovery;
     rf_analysis_request analysis = request->analysis;
 
+    analysis.options = NULL; /* the choice is made on the whole run */
     analysis.waits = (rf_wait_request){.skips_waits = true};
     rf_phase(context->log, "cluster");
-    bool ok = rf_analyze_input(&silent, request->input, analysis, &summary, error) &&
+    bool ok = rf_discover(&silent, request->input, &discovery, error) &&
+              rf_analyze(&silent, &discovery, analysis, &summary, error) &&
               (summary.cluster_count > 0 ||
                rf_fail(error, "%s: has no whole rank to cluster; give --ranks as numbers",
                        request->input.paths[0]));
 
+    rf_discovery_release(&discovery);
     if (ok) {
         *ranks = representatives_of(&summary);
         rf_ranges_print(ranks, RANGES_SHOWN, &text);
@@ -85,21 +92,28 @@ static bool find_representatives(const rf_context *context, const rf_convert_req
 }
 
 /* Collective. */
-static bool choose_ranks(conversion *self, rf_error *error)
+static bool choose_locations(conversion *self, rf_error *error)
 {
-    const rf_cuts *cuts = &self->request->cuts;
+    const rf_filters *cuts = &self->request->cuts;
     rf_ranges found = {0};
 
-    if (!cuts->ranks && !cuts->keeps_representatives) {
-        return true;
-    }
-    if (!cuts->ranks && !find_representatives(self->context, self->request, &found, error)) {
+    if (cuts->keeps_representatives &&
+        !find_representatives(self->context, self->request, &found, error)) {
         return false;
     }
+    const rf_ranges *ranks = cuts->keeps_representatives ? &found : cuts->ranks;
     size_t before = self->trace.location_count;
 
-    rf_cut_ranks(&self->trace, cuts->ranks ? cuts->ranks : &found);
+    rf_filter_record(&self->trace, self->request->analysis.options, ranks, &cuts->selection);
+    if (!ranks && !cuts->selection.has_threads) {
+        return true;
+    }
+    rf_filter_locations(&self->trace, ranks, &cuts->selection);
     rf_ranges_release(&found);
+    if (self->trace.location_count == 0 && cuts->selection.has_threads) {
+        return rf_fail(error, "the run has none of the threads asked for; 'rankfold show --view "
+                              "locations' lists them");
+    }
     if (self->trace.location_count == 0) {
         return rf_fail(error,
                        "the run has none of the ranks asked for; 'rankfold info' lists its ranks");
@@ -109,18 +123,42 @@ static bool choose_ranks(conversion *self, rf_error *error)
     return true;
 }
 
-/* Collective. */
-static bool mend_and_cut(conversion *self, rf_error *error)
+/* Without this, the messages and markers would remain as if they were the part asked for. */
+static bool check_has_root(const conversion *self, rf_error *error)
 {
-    const rf_cuts *cuts = &self->request->cuts;
-    bool cuts_by_time = cuts->window || cuts->calls.min_duration > 0;
+    rf_patterns under = self->request->cuts.selection.under;
 
-    rf_mend_trace(&self->trace, self->format->holds_steps_back && !cuts_by_time, self->account);
-    if (filters_calls(&cuts->calls)) {
-        rf_cut_calls(&self->trace, cuts->calls, self->account, self->context->log);
+    return under.count == 0 || rf_patterns_fit_any(under, &self->trace.regions) ||
+           rf_fail(error, "%s: no region fits --under '%s'; 'rankfold show --view flat' lists them",
+                   self->request->input.paths[0], under.items[0]);
+}
+
+/* Collective. */
+static bool repair_and_cut(conversion *self, rf_error *error)
+{
+    const rf_filters *cuts = &self->request->cuts;
+    const rf_comm *comm = self->context->comm;
+    const rf_selection *selection = &cuts->selection;
+    bool cuts_by_time = selection->has_window || cuts->min_duration > 0;
+
+    rf_repair_trace(&self->trace, self->format->holds_steps_back && !cuts_by_time,
+                    self->format->holds_tasks && !rf_cuts_thin_events(cuts), self->event_counts);
+    if (selection->renaming.count > 0) {
+        rf_renaming_warn_of_unused(self->context, &selection->renaming, &self->trace.regions);
+        rf_filter_names(&self->trace, &selection->renaming);
     }
-    return !cuts->window ||
-           rf_cut_time(self->context->comm, &self->trace, *cuts->window, self->account, error);
+    if (!check_has_root(self, error)) {
+        return false;
+    }
+    if (filters_calls(cuts)) {
+        rf_call_filter filter = {selection, cuts->min_duration, cuts->drops_messages};
+
+        rf_filter_calls(&self->trace, filter, self->event_counts, self->context->log);
+    }
+    return (!selection->has_window ||
+            rf_filter_time(comm, &self->trace, selection->window, self->event_counts, error)) &&
+           (!self->format->draws_arrows || cuts->drops_messages ||
+            rf_arrows_mark(comm, &self->trace, self->event_counts, error));
 }
 
 /* From the size of the input, so that a user can stop a long job whose output would be useless. */
@@ -132,8 +170,8 @@ static bool foresee_excess(const conversion *self)
         bytes += self->trace.locations[i].bytes;
     }
     return !rf_cuts_thin_events(&self->request->cuts) &&
-           bytes / BYTES_PER_EVENT > 4 * self->format->most_events_for_viewer &&
-           rf_warn_if_too_large(self->context->log, self->format, bytes / BYTES_PER_EVENT);
+           bytes / BYTES_PER_EVENT > 4 * self->format->max_events_for_viewer &&
+           rf_losses_warn_if_too_large(self->context->log, self->format, bytes / BYTES_PER_EVENT);
 }
 
 /* Collective. */
@@ -141,26 +179,26 @@ static bool write_events(conversion *self, const char *path, rf_error *error)
 {
     const rf_context *context = self->context;
     bool has_warned = foresee_excess(self);
-    bool complete;
 
     rf_phase(context->log, "write");
-    if (!rf_comm_agree(context->comm,
-                       self->format->write_trace(context, &self->trace, path, self->account, error),
-                       error) ||
-        !rf_review_trace(context, &self->discovery, &self->trace, &complete, error)) {
+    if (!rf_comm_agree(
+            context->comm,
+            self->format->write_trace(context, &self->trace, path, self->event_counts, error),
+            error) ||
+        !rf_load_review_trace(context, &self->discovery, &self->trace, &self->is_complete, error)) {
         return false;
     }
-    rf_sum_account(context->comm, &self->trace, self->account);
-    rf_tally total = rf_account_total(self->account);
+    rf_losses_sum(context->comm, &self->trace, self->event_counts);
+    rf_event_tally total = rf_event_counts_total(self->event_counts);
 
     if (rf_cuts_thin_events(&self->request->cuts) && total.removed == total.read + total.added) {
         return rf_fail(error, "the cuts leave no event; times count from the start of the trace, "
                               "and 'rankfold info' shows its length");
     }
-    self->reason_to_keep = rf_reason_to_keep_trace(&self->discovery, complete, self->account);
-    rf_report_losses(context->log, self->format, self->account);
+    rf_repair_warnings_give(context, &self->trace, self->event_counts->repairs);
+    rf_losses_report(context->log, self->format, self->event_counts);
     if (!has_warned) {
-        rf_warn_if_too_large(context->log, self->format, total.written);
+        rf_losses_warn_if_too_large(context->log, self->format, total.written);
     }
     return true;
 }
@@ -168,24 +206,29 @@ static bool write_events(conversion *self, const char *path, rf_error *error)
 /* Collective. Takes over the trace's list of inputs. */
 static bool prepare_removal(conversion *self, const char *temporary, rf_error *error)
 {
-    rf_inputs *inputs = &rf_trace_innermost(&self->trace)->inputs;
+    rf_trace *input = rf_trace_innermost(&self->trace);
 
-    if (!self->request->remove_inputs || self->reason_to_keep) {
+    if (!self->request->remove_inputs ||
+        !rf_remove_is_allowed(self->context->comm, &self->removal, self->is_complete)) {
         return true;
     }
-    self->inputs = *inputs;
-    *inputs = (rf_inputs){0};
-    return rf_read_back_trace(self->context, self->format, temporary, self->account, error);
+    self->inputs = input->inputs;
+    input->inputs = (rf_inputs){0};
+    return rf_read_back_trace(self->context, &self->removal, input, self->format, temporary,
+                              self->event_counts, error);
 }
 
-/* Collective. */
-static bool remove_inputs(const conversion *self, rf_error *error)
+/* No tool aligns the hosts of a GPU run as it records, and a timeline is of no use until then. */
+static rf_clock_mode clock_mode_of(const conversion *self)
 {
-    if (self->reason_to_keep) {
-        rf_warn_inputs_kept(self->context->log, self->reason_to_keep);
-        return true;
-    }
-    return rf_remove_inputs(self->context, &self->inputs, self->request->output.path, error);
+    const rf_trace *trace = &self->trace;
+    bool has_ranks = trace->location_count > 0 &&
+                     trace->locations[0].rank != trace->locations[trace->location_count - 1].rank;
+
+    return !self->request->has_clock_mode && self->format->draws_arrows && has_ranks &&
+                   rf_gpu_regions_hide_waits(&trace->regions)
+               ? RF_CLOCKS_AUTO
+               : self->request->analysis.waits.clocks;
 }
 
 static bool check_has_events(const conversion *self, rf_error *error)
@@ -198,28 +241,33 @@ static bool check_has_events(const conversion *self, rf_error *error)
 }
 
 bool rf_convert_trace(const rf_context *context, const rf_convert_request *request,
-                      const rf_format *format, rf_account *account, rf_error *error)
+                      const rf_format *format, rf_event_counts *event_counts, rf_error *error)
 {
-    conversion self = {context, request, format, .account = account};
+    conversion self = {context, request, format, .event_counts = event_counts};
     rf_target target;
     bool ok = rf_discover(context, request->input, &self.discovery, error) &&
               check_has_events(&self, error) &&
               rf_target_begin_format(context->comm, request->output, format, &self.discovery,
                                      &target, error);
 
-    *account = (rf_account){0};
+    *event_counts = (rf_event_counts){0};
+    if (ok && request->remove_inputs) {
+        rf_remove_begin(context->comm, &self.discovery, request->output.path, &self.removal);
+    }
     if (ok) {
         ok = rf_load_trace(context, &self.discovery, &self.trace, error) &&
-             rf_correct_clocks(context, &self.trace, request->analysis.waits.clocks, error) &&
-             choose_ranks(&self, error) && mend_and_cut(&self, error) &&
+             rf_trace_analysis_retime(context, &self.trace, clock_mode_of(&self), error) &&
+             choose_locations(&self, error) && repair_and_cut(&self, error) &&
              write_events(&self, target.temporary, error) &&
              prepare_removal(&self, target.temporary, error);
         rf_trace_release(&self.trace);
         ok = rf_target_finish(context->comm, &target, ok, error) &&
-             (!request->remove_inputs || remove_inputs(&self, error));
+             (!request->remove_inputs ||
+              rf_remove_finish(context, &self.removal, &self.inputs, request->output.path, error));
         rf_phase(context->log, "");
     }
     rf_inputs_release(&self.inputs);
+    rf_remove_release(&self.removal);
     rf_discovery_release(&self.discovery);
     return ok;
 }
@@ -235,7 +283,7 @@ bool rf_convert_profile(const rf_context *context, const rf_convert_request *req
 
     whole.analysis.waits.skips_waits |= format != &rf_format_summary;
     if (request->remove_inputs) {
-        return rf_summarize_and_remove(context, &whole, format, error);
+        return rf_read_back_summarize_and_remove(context, &whole, format, error);
     }
     whole.analysis.ranks = finds_ranks ? &found : request->cuts.ranks;
     bool ok = (!finds_ranks || find_representatives(context, request, &found, error)) &&

@@ -2,9 +2,9 @@
 #ifndef RF_PIPELINE_EXPORT_EXPORT_H
 #define RF_PIPELINE_EXPORT_EXPORT_H
 
-#include "pipeline/target.h"
+#include "output/target.h"
 
-/* Collective. The output is a directory, in which other files are left alone. */
+/* Collective. Writes the export into the output directory, and leaves other files there alone. */
 bool rf_export(const rf_context *context, rf_input_request input, rf_output_request output,
                rf_error *error);
 

@@ -3,9 +3,9 @@
 #include "analysis/clocks/retiming.h"
 #include "base/memory.h"
 #include "base/stop.h"
-#include "formats/tau_merge/input.h"
-#include "formats/tau_trace/meanings.h"
-#include "pipeline/load.h"
+#include "formats/tau/merge/input.h"
+#include "formats/tau/trace/meanings.h"
+#include "input/load.h"
 
 enum { RECORDS_PER_COPY = 4096 };
 
@@ -40,7 +40,7 @@ static void retime_records(const rf_tau_file *file, const rf_map *is_message, rf
         bool is_hole = record->id == 0 && record->time == 0;
 
         if (!is_hole) {
-            record->time = rf_clock_correct(
+            record->time = rf_retiming_correct(
                 clock, record->time, is_own && rf_map_get(is_message, (uint32_t)record->id) == 1);
         }
     }
@@ -58,7 +58,7 @@ static bool copy_file(const rf_tau_file *file, const char *path, rf_clock clock,
     for (uint64_t first = 0; ok && first < file->record_count; first += RECORDS_PER_COPY) {
         size_t count = RF_MIN(RECORDS_PER_COPY, file->record_count - first);
 
-        ok = rf_may_continue(error) &&
+        ok = rf_stop_may_continue(error) &&
              rf_tau_read_records(&original, file->layout, first, count, records, error);
         retime_records(file, &is_message, &clock, records, ok ? count : 0);
         ok = ok &&
@@ -92,9 +92,10 @@ static bool copy_own_files(const rf_trace *trace, const rf_tau_files *files, con
                          "'rankfold convert --to tau-trace --clocks' first",
                          file->path);
         } else if (location != RF_NONE && file->record_count > 0) {
-            char *path = rf_merge_name_copy(directory, i);
+            char *path = rf_tau_merge_name_copy(directory, i);
 
-            ok = copy_file(file, path, rf_clock_start(rf_retiming_of(trace), location), error);
+            ok = copy_file(file, path, rf_retiming_start_clock(rf_retiming_of(trace), location),
+                           error);
             free(path);
         }
     }
@@ -108,7 +109,7 @@ static bool write_copies(const rf_comm *comm, const rf_discovery *discovery, con
 {
     rf_context silent = {comm, NULL};
     rf_inputs unused = {0};
-    rf_tau_files files = rf_tau_files_survey(
+    rf_tau_files files = rf_tau_files_scan(
         &silent, (rf_sources){discovery->chosen.items, discovery->chosen.count}, &unused);
     char *path = rf_text_format("%s.retimed", output);
     bool ok = rf_target_begin(comm, (rf_output_request){path, true}, RF_OUTPUT_DIRECTORY, NULL,
@@ -121,8 +122,9 @@ static bool write_copies(const rf_comm *comm, const rf_discovery *discovery, con
     return ok;
 }
 
-bool rf_retime_tau_files(const rf_context *context, const rf_discovery *discovery,
-                         rf_clock_mode mode, const char *output, rf_target *copies, rf_error *error)
+bool rf_merge_clocks_retime(const rf_context *context, const rf_discovery *discovery,
+                            rf_clock_mode mode, const char *output, rf_target *copies,
+                            rf_error *error)
 {
     rf_trace trace;
 
@@ -130,7 +132,7 @@ bool rf_retime_tau_files(const rf_context *context, const rf_discovery *discover
         return true;
     }
     bool ok = rf_load_trace(context, discovery, &trace, error) &&
-              rf_correct_clocks(context, &trace, mode, error);
+              rf_trace_analysis_retime(context, &trace, mode, error);
 
     if (ok && rf_retiming_of(&trace)) {
         rf_phase(context->log, "correct clocks");
@@ -140,7 +142,7 @@ bool rf_retime_tau_files(const rf_context *context, const rf_discovery *discover
     return ok;
 }
 
-void rf_drop_tau_copies(const rf_comm *comm, rf_target *copies)
+void rf_merge_clocks_drop_copies(const rf_comm *comm, rf_target *copies)
 {
     rf_error never_kept = {RF_FAILED};
 

@@ -1,15 +1,16 @@
 #include "pipeline/merge/merge.h"
 
-#include "base/path.h"
+#include "analysis/unify/unify.h"
 #include "base/units.h"
-#include "formats/tau_merge/write.h"
-#include "formats/tau_trace/tau_trace.h"
-#include "parallel/unify.h"
-#include "pipeline/damage.h"
+#include "formats/source_kind.h"
+#include "formats/tau/merge/write.h"
+#include "formats/tau/trace/tau_trace.h"
+#include "input/damage.h"
+#include "input/lost_files.h"
+#include "input/remove.h"
+#include "io/path.h"
 #include "pipeline/merge/clocks.h"
-#include "pipeline/remove.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -30,7 +31,7 @@ typedef struct {
 
     rf_merge_plan plan;
     rf_inputs inputs;
-    const char *reason_to_keep;
+    rf_removal removal;
     bool will_remove;
 } merger;
 
@@ -69,11 +70,11 @@ static bool name_outputs(merger *self, rf_error *error)
 
 static bool check_format(const rf_discovery *discovery, rf_error *error)
 {
-    for (rf_sources files = {0}; rf_next_format(&discovery->chosen, &files);) {
+    for (rf_sources files = {0}; rf_source_list_next_format(&discovery->chosen, &files);) {
         if (files.items->format != &rf_format_tau_trace) {
             return rf_fail(error, "%s: is %s, and merge takes only TAU traces; see 'rankfold %s'",
                            files.items->path, files.items->format->name,
-                           files.items->format->open_trace ? "convert" : "summarize");
+                           rf_source_is_trace(files.items) ? "convert" : "summarize");
         }
     }
     return true;
@@ -84,7 +85,7 @@ static void make_directory(merger *self)
 {
     char *directory = rf_path_directory(self->trace_path);
 
-    if (rf_comm_is_first(self->context->comm) && mkdir(directory, 0777) == 0) {
+    if (rf_comm_is_root(self->context->comm) && mkdir(directory, 0777) == 0) {
         self->new_directory = directory;
     } else {
         free(directory);
@@ -98,51 +99,39 @@ static bool begin_output(const merger *self, const char *path, rf_target *target
                            &self->discovery, target, error);
 }
 
-/* A merged input finds its .edf file by itself, so that one need not be among those discovered. */
-static bool check_spares_edf_files(const merger *self, rf_error *error)
-{
-    bool may_clash = rf_comm_is_first(self->context->comm) && rf_path_exists(self->edf_path);
-    bool ok = true;
-
-    for (size_t i = 0; may_clash && ok && i < self->plan.files.count; i++) {
-        const rf_tau_file *file = &self->plan.files.items[i];
-
-        if (file->is_merged && rf_path_is_within(file->edf_path, self->edf_path)) {
-            ok = rf_fail(error, "%s: the input %s needs it; choose another output", self->edf_path,
-                         file->path);
-        }
-    }
-    return rf_comm_agree(self->context->comm, ok, error);
-}
-
 static bool make_plan(merger *self, rf_error *error)
 {
     const rf_context *context = self->context;
     const rf_source_list *chosen = &self->discovery.chosen;
     bool complete;
 
-    if (!rf_retime_tau_files(context, &self->discovery, self->request->clocks, self->trace_path,
-                             &self->copies, error)) {
+    if (!rf_merge_clocks_retime(context, &self->discovery, self->request->clocks, self->trace_path,
+                                &self->copies, error)) {
         return false;
     }
     rf_phase(context->log, "scan");
-    if (!rf_merge_plan_make(context, (rf_sources){chosen->items, chosen->count},
-                            self->copies.temporary, &self->plan, &self->inputs, error)) {
+    if (!rf_tau_merge_plan_make(context, (rf_sources){chosen->items, chosen->count},
+                                self->copies.temporary, &self->plan, &self->inputs, error)) {
         return false;
     }
-    rf_archives_rename_inputs(&self->discovery.archives, &self->inputs);
-    rf_gather_inputs(context->comm, &self->inputs);
-    if (!rf_review_damage(context, &self->inputs, self->request->input.strict,
+    rf_lost_files_report_receivers(context->comm, chosen, self->plan.addressed_ranks,
+                                   &self->inputs);
+    rf_discovery_finish_inputs(&self->discovery, &self->inputs);
+    rf_unify_inputs(context->comm, &self->inputs);
+    if (!rf_damage_review(context, &self->inputs, self->request->input.strict,
                           self->plan.record_count > 0, &complete, error)) {
         return false;
     }
-    self->reason_to_keep = rf_reason_to_keep(&self->discovery, complete);
-    self->will_remove = self->request->remove_inputs && !self->reason_to_keep;
+    if (self->copies.temporary) {
+        rf_remove_forbid(&self->removal, "the output has corrected times, not the measured ones");
+    }
+    self->will_remove = self->request->remove_inputs &&
+                        rf_remove_is_allowed(context->comm, &self->removal, complete);
     if (self->plan.record_count == 0) {
         return rf_fail(error, "%s: names no .trc file; name the run's directory",
                        chosen->items->path);
     }
-    return check_spares_edf_files(self, error);
+    return true;
 }
 
 static bool read_back(const merger *self, uint64_t checksum, rf_error *error)
@@ -150,13 +139,13 @@ static bool read_back(const merger *self, uint64_t checksum, rf_error *error)
     const rf_comm *comm = self->context->comm;
 
     rf_phase(self->context->log, "read back");
-    if (!rf_sync_output(comm, self->trace.temporary, error) ||
-        !rf_sync_output(comm, self->edf.temporary, error)) {
+    if (!rf_remove_sync_output(comm, self->trace.temporary, error) ||
+        !rf_remove_sync_output(comm, self->edf.temporary, error)) {
         return false;
     }
     bool ok =
-        rf_merge_check_records(&self->plan, self->trace.temporary, checksum, error) &&
-        (!rf_comm_is_first(comm) || rf_merge_check_edf(&self->plan, self->edf.temporary, error));
+        rf_tau_merge_check_records(&self->plan, self->trace.temporary, checksum, error) &&
+        (!rf_comm_is_root(comm) || rf_tau_merge_check_edf(&self->plan, self->edf.temporary, error));
 
     return rf_comm_agree(comm, ok, error);
 }
@@ -167,31 +156,22 @@ static bool write_outputs(const merger *self, rf_error *error)
     uint64_t checksum = 0;
 
     rf_phase(context->log, "merge");
-    bool ok = (!rf_comm_is_first(context->comm) ||
-               rf_merge_write_edf(&self->plan, self->edf.temporary, error)) &&
-              rf_merge_write_records(context->log, &self->plan, self->trace.temporary,
-                                     self->will_remove ? &checksum : NULL, error);
+    bool ok = rf_tau_merge_write_records(context, &self->plan, self->trace.temporary,
+                                         self->will_remove ? &checksum : NULL, error) &&
+              (!rf_comm_is_root(context->comm) ||
+               rf_tau_merge_write_edf(&self->plan, self->edf.temporary, error));
 
     return rf_comm_agree(context->comm, ok, error) &&
            (!self->will_remove || read_back(self, checksum, error));
 }
 
-/* The old trace goes first and the new one comes last: no kill can pair it with the wrong names. */
+/* The trace comes last, so that it never lies there without its names. */
 static bool finish_outputs(merger *self, bool ok, rf_error *error)
 {
-    const rf_comm *comm = self->context->comm;
+    rf_target both[] = {self->edf, self->trace};
 
-    if (ok && self->request->output.force && rf_comm_is_first(comm) &&
-        unlink(self->trace_path) != 0 && errno != ENOENT) {
-        ok = rf_fail_system(error, self->trace_path, "replace");
-    }
-    ok = rf_target_finish(comm, &self->edf, ok, error);
-    bool has_edf = ok;
-
-    ok = rf_target_finish(comm, &self->trace, ok, error);
-    if (!ok && has_edf && rf_comm_is_first(comm)) {
-        unlink(self->edf_path);
-    }
+    self->edf = self->trace = (rf_target){0};
+    ok = rf_target_finish_all(self->context->comm, both, RF_COUNT_OF(both), ok, error);
     if (!ok && self->new_directory) {
         rmdir(self->new_directory);
     }
@@ -205,50 +185,62 @@ static void report(const merger *self)
 
     if (plan->backward_steps > 0) {
         rf_warn(log, "timestamps that step back, kept in the order of their file: %s",
-                rf_label_count((double)plan->backward_steps).text);
+                rf_units_label_count((double)plan->backward_steps).text);
     }
     if (plan->undefined_records > 0) {
         rf_warn(log, "records with no definition, kept as " RF_EDF_UNDEFINED ": %s",
-                rf_label_count((double)plan->undefined_records).text);
+                rf_units_label_count((double)plan->undefined_records).text);
     }
     rf_note(log, "merged %s records of %s location%s into %s, %s",
-            rf_label_count((double)plan->record_count).text,
-            rf_label_count((double)plan->location_count).text, rf_plural(plan->location_count),
-            self->trace_path,
-            rf_label_bytes((double)(plan->record_count * sizeof(rf_tau_record))).text);
-    if (self->request->remove_inputs && !self->will_remove) {
-        rf_warn_inputs_kept(log, self->reason_to_keep);
-    }
+            rf_units_label_count((double)plan->record_count).text,
+            rf_units_label_count((double)plan->location_count).text,
+            rf_plural(plan->location_count), self->trace_path,
+            rf_units_label_bytes((double)(plan->record_count * sizeof(rf_tau_record))).text);
 }
 
-bool rf_merge(const rf_context *context, const rf_merge_request *request, rf_error *error)
+static bool merge(const rf_context *context, const rf_merge_request *request, rf_error *error)
 {
     merger self = {context, request};
     bool ok = name_outputs(&self, error) &&
               rf_discover(context, request->input, &self.discovery, error) &&
               check_format(&self.discovery, error);
 
+    if (ok && request->remove_inputs) {
+        rf_remove_begin(context->comm, &self.discovery, request->output.path, &self.removal);
+    }
     if (ok) {
         make_directory(&self);
         ok = begin_output(&self, self.trace_path, &self.trace, error) &&
              begin_output(&self, self.edf_path, &self.edf, error) && make_plan(&self, error) &&
              write_outputs(&self, error);
-        rf_drop_tau_copies(context->comm, &self.copies);
+        rf_merge_clocks_drop_copies(context->comm, &self.copies);
         ok = finish_outputs(&self, ok, error);
     }
     if (ok) {
         report(&self);
-        ok = !self.will_remove || rf_remove_inputs(context, &self.inputs, self.trace_path, error);
+        ok = !request->remove_inputs ||
+             rf_remove_finish(context, &self.removal, &self.inputs, self.trace_path, error);
         rf_phase(context->log, "");
     }
     if (!ok) {
         rf_archives_rename_error(&self.discovery.archives, error);
     }
     rf_inputs_release(&self.inputs);
-    rf_merge_plan_release(&self.plan);
+    rf_remove_release(&self.removal);
+    rf_tau_merge_plan_release(&self.plan);
     rf_discovery_release(&self.discovery);
     free(self.new_directory);
     free(self.trace_path);
     free(self.edf_path);
     return ok;
+}
+
+bool rf_merge(const rf_context *context, const rf_merge_request *request, rf_error *error)
+{
+    bool is_finished = false;
+
+    return (!request->remove_inputs ||
+            rf_remove_resume(context, request->input.paths[0], request->output.path, &is_finished,
+                             error)) &&
+           (is_finished || merge(context, request, error));
 }

@@ -2,8 +2,8 @@
 #ifndef RF_PIPELINE_MERGE_MERGE_H
 #define RF_PIPELINE_MERGE_MERGE_H
 
-#include "pipeline/replay_trace.h"
-#include "pipeline/target.h"
+#include "analysis/trace/trace_analysis.h"
+#include "output/target.h"
 
 typedef struct {
     rf_input_request input;
@@ -12,7 +12,10 @@ typedef struct {
     rf_clock_mode clocks;
 } rf_merge_request;
 
-/* Collective. */
+/*
+ * Collective. Runs all stages of a merge, from finding the inputs to putting the trace and its .edf
+ * file in place.
+ */
 bool rf_merge(const rf_context *context, const rf_merge_request *request, rf_error *error);
 
 /* The .edf file beside a merged trace, which the caller frees. NULL if `trace` is no .trc file. */

@@ -3,10 +3,12 @@
 
 #include "base/memory.h"
 #include "base/units.h"
-#include "report/appearance.h"
-#include "report/render.h"
+#include "report/html/call_paths.h"
+#include "report/html/wait_details.h"
+#include "report/text/efficiency_text.h"
+#include "report/text/wait_text.h"
 
-enum { MOST_ROWS = 100, CALLERS_SHOWN = 3, CALLER_WIDTH = 60 };
+enum { MAX_ROWS = 100 };
 
 static void add_findings(rf_report *report)
 {
@@ -14,6 +16,7 @@ static void add_findings(rf_report *report)
         {"text", RF_COLUMN_TEXT},
         {"seconds", RF_COLUMN_REAL},
         {"region", RF_COLUMN_INTEGER},
+        {"predicted", RF_COLUMN_INTEGER},
     };
     const rf_diagnosis *diagnosis = &report->summary->diagnosis;
     rf_table table = rf_table_create("findings", columns, RF_COUNT_OF(columns));
@@ -21,28 +24,59 @@ static void add_findings(rf_report *report)
     for (size_t i = 0; i < diagnosis->finding_count; i++) {
         rf_table_put_text(&table, diagnosis->findings[i].text);
         rf_table_put_real(&table, diagnosis->findings[i].seconds);
-        rf_table_put_id(&table, rf_page_name(&report->names, diagnosis->findings[i].region));
+        rf_table_put_id(&table, rf_names_get(&report->names, diagnosis->findings[i].region));
+        rf_table_put_integer(&table, diagnosis->findings[i].is_predicted);
     }
     rf_page_take_table(&report->page, &table);
 }
 
-static void add_efficiency(const rf_efficiency *efficiency, rf_page *page)
+static void put_gauge(const char *name, double value, const char *meaning, rf_table *table)
 {
-    const double values[] = {efficiency->parallel, efficiency->load_balance,
-                             efficiency->communication};
+    rf_table_put_text(table, name);
+    rf_table_put_real(table, value);
+    rf_table_put_text(table, meaning);
+}
 
-    if (efficiency->is_known) {
-        rf_page_add_numbers(page, "efficiency", values, RF_COUNT_OF(values), RF_PAGE_DIGITS);
+static void add_note(const rf_summary *summary, void (*describe)(const rf_summary *, rf_buffer *),
+                     const char *section, rf_page *page)
+{
+    rf_buffer text = {0};
+
+    describe(summary, &text);
+    if (text.length > 0) {
+        rf_page_note(page, section, "%s", rf_buffer_text(&text));
     }
+    rf_buffer_release(&text);
+}
+
+static void add_efficiency(const rf_summary *summary, rf_page *page)
+{
+    static const rf_column columns[] = {
+        {"name", RF_COLUMN_TEXT}, {"value", RF_COLUMN_REAL}, {"meaning", RF_COLUMN_TEXT}};
+    const rf_efficiency *efficiency = &summary->diagnosis.efficiency;
+
+    if (!efficiency->is_known) {
+        return;
+    }
+    rf_table table = rf_table_create("efficiency", columns, RF_COUNT_OF(columns));
+
+    put_gauge("Parallel efficiency", efficiency->parallel,
+              "The threads' useful time, without start-up and shutdown", &table);
+    put_gauge("Load balance", efficiency->load_balance, "Mean over largest useful time", &table);
+    put_gauge(rf_efficiency_text_loss(efficiency).title, efficiency->communication,
+              "Largest useful time over the run time", &table);
+    rf_page_take_table(page, &table);
+    add_note(summary, rf_efficiency_text_levels, "efficiency", page);
+    add_note(summary, rf_efficiency_text_shares, "efficiency", page);
 }
 
 static void add_timeline(rf_report *report)
 {
-    const rf_timeline *timeline = &report->summary->profile.course.timeline;
+    const rf_timeline *timeline = &report->summary->profile.trace_stats.timeline;
     rf_table table = rf_table_create("timeline", &(rf_column){"region", RF_COLUMN_INTEGER}, 1);
 
     for (size_t i = 0; i < timeline->region_count; i++) {
-        rf_table_put_id(&table, rf_page_name(&report->names, timeline->regions[i]));
+        rf_table_put_id(&table, rf_names_get(&report->names, timeline->regions[i]));
     }
     rf_page_take_table(&report->page, &table);
     rf_page_add_numbers(&report->page, "timeline_step", &timeline->bin_seconds, 1, RF_PAGE_DIGITS);
@@ -50,32 +84,11 @@ static void add_timeline(rf_report *report)
                         timeline->region_count * timeline->bin_count, RF_PAGE_FEW_DIGITS);
 }
 
-static void put_node(rf_report *report, uint32_t node, rf_table *table)
+/* The waits in process groups are never added to those in MPI and OpenMP. */
+static bool is_in_total(const rf_diagnosis *diagnosis, rf_wait_kind kind)
 {
-    const rf_tree *tree = &report->summary->profile.tree;
-
-    rf_table_put_id(
-        table, node == RF_NONE ? RF_NONE : rf_page_name(&report->names, tree->nodes[node].region));
-}
-
-/* The nearest few, the innermost first. */
-static void put_callers(const rf_profile *profile, uint32_t node, rf_table *table)
-{
-    const rf_node *nodes = profile->tree.nodes;
-    uint32_t caller = node == RF_NONE ? RF_NONE : nodes[node].parent;
-    rf_buffer text = {0};
-    rf_buffer label = {0};
-
-    for (size_t i = 0; i < CALLERS_SHOWN && caller != RF_NONE; i++) {
-        label.length = 0;
-        rf_print_label(profile->regions.items[nodes[caller].region].name, &label);
-        rf_buffer_append_text(&text, i > 0 ? " \xE2\x86\x90 " : "");
-        rf_print_name(rf_buffer_text(&label), CALLER_WIDTH, &text);
-        caller = nodes[caller].parent;
-    }
-    rf_table_put_text(table, rf_buffer_text(&text));
-    rf_buffer_release(&text);
-    rf_buffer_release(&label);
+    return rf_diagnosis_idle_seconds(diagnosis) > 0 ? rf_wait_is_idle(kind)
+                                                    : rf_wait_is(kind, RF_BETWEEN_GPUS);
 }
 
 static void add_wait_kinds(const rf_diagnosis *diagnosis, rf_page *page)
@@ -87,11 +100,12 @@ static void add_wait_kinds(const rf_diagnosis *diagnosis, rf_page *page)
     };
     rf_table table = rf_table_create("wait_kinds", columns, RF_COUNT_OF(columns));
 
-    for (rf_wait_kind kind = 0; kind < RF_WAIT_CRITICAL_PATH; kind++) {
-        if (diagnosis->wait_seconds[kind] > 0) {
+    for (rf_wait_kind kind = 0; (size_t)kind < RF_WAIT_KIND_COUNT; kind++) {
+        if (kind != RF_WAIT_CRITICAL_PATH && !rf_wait_is(kind, RF_IS_DELAY) &&
+            diagnosis->wait_seconds[kind] > 0) {
             rf_table_put_text(&table, rf_wait_kind_label(kind));
             rf_table_put_real(&table, diagnosis->wait_seconds[kind]);
-            rf_table_put_integer(&table, rf_wait_is_idle(kind));
+            rf_table_put_integer(&table, is_in_total(diagnosis, kind));
         }
     }
     rf_page_take_table(page, &table);
@@ -101,44 +115,94 @@ static void note_rest(rf_page *page, const char *section, size_t count, double s
 {
     if (count > 0) {
         rf_page_note(page, section, "Not listed: %s smaller row%s, with %s in all.",
-                     rf_label_count((double)count).text, rf_plural(count),
-                     rf_label_seconds(seconds).text);
+                     rf_units_label_count((double)count).text, rf_plural(count),
+                     rf_units_label_seconds(seconds).text);
     }
 }
 
 static void add_wait_sites(rf_report *report)
 {
     static const rf_column columns[] = {
-        {"kind", RF_COLUMN_TEXT},          {"region", RF_COLUMN_INTEGER},
-        {"callers", RF_COLUMN_TEXT},       {"seconds", RF_COLUMN_REAL},
-        {"cause_rank", RF_COLUMN_INTEGER}, {"cause_region", RF_COLUMN_INTEGER},
+        {"kind", RF_COLUMN_TEXT},
+        {"region", RF_COLUMN_INTEGER},
+        {"callers", RF_COLUMN_TEXT},
+        {"seconds", RF_COLUMN_REAL},
+        {"cause_rank", RF_COLUMN_INTEGER},
+        {"cause_region", RF_COLUMN_INTEGER},
         {"cause_seconds", RF_COLUMN_REAL},
+        {"guessed", RF_COLUMN_INTEGER},
+        {"cause_thread", RF_COLUMN_INTEGER},
     };
     const rf_diagnosis *diagnosis = &report->summary->diagnosis;
     rf_table table = rf_table_create("wait_sites", columns, RF_COUNT_OF(columns));
+    rf_map guessed_nodes = rf_wait_text_guessed_nodes(diagnosis);
+    rf_wait_site shown[MAX_ROWS];
     size_t rest = 0;
     double rest_seconds = 0;
 
     for (size_t i = 0; i < diagnosis->site_count; i++) {
         const rf_wait_site *site = &diagnosis->sites[i];
 
-        if (!rf_wait_is_idle(site->kind)) {
+        if (!rf_wait_is_idle(site->kind) && !rf_wait_is(site->kind, RF_BETWEEN_GPUS)) {
             continue;
         }
-        if (rf_table_row_count(&table) == MOST_ROWS) {
+        if (rf_table_row_count(&table) == MAX_ROWS) {
             rest++;
             rest_seconds += site->seconds;
             continue;
         }
+        shown[rf_table_row_count(&table)] = *site;
         rf_table_put_text(&table, rf_wait_kind_label(site->kind));
-        put_node(report, site->node, &table);
-        put_callers(&report->summary->profile, site->node, &table);
+        rf_call_paths_put_region(report, site->node, &table);
+        rf_call_paths_put_callers(&report->summary->profile, site->node, &table);
         rf_table_put_real(&table, site->seconds);
         rf_table_put_integer(&table, site->cause.rank);
-        put_node(report, site->cause.node, &table);
+        rf_call_paths_put_region(report, site->cause.node, &table);
         rf_table_put_real(&table, site->cause_seconds);
+        rf_table_put_integer(&table,
+                             rf_wait_text_is_guessed(&guessed_nodes, site->kind, site->node));
+        rf_table_put_integer(&table, site->cause.thread);
     }
+    rf_wait_details_add(report, shown, rf_table_row_count(&table));
+    rf_map_release(&guessed_nodes);
     note_rest(&report->page, "waits", rest, rest_seconds);
+    rf_page_take_table(&report->page, &table);
+}
+
+static void add_root_causes(rf_report *report)
+{
+    static const rf_column columns[] = {
+        {"region", RF_COLUMN_INTEGER}, {"callers", RF_COLUMN_TEXT},
+        {"seconds", RF_COLUMN_REAL},   {"direct", RF_COLUMN_REAL},
+        {"indirect", RF_COLUMN_REAL},  {"idle", RF_COLUMN_REAL},
+        {"rank", RF_COLUMN_INTEGER},   {"rank_seconds", RF_COLUMN_REAL},
+    };
+    const rf_diagnosis *diagnosis = &report->summary->diagnosis;
+    rf_table table = rf_table_create("root_causes", columns, RF_COUNT_OF(columns));
+    double totals[] = {rf_diagnosis_idle_seconds(diagnosis),
+                       diagnosis->wait_seconds[RF_WAIT_UNATTRIBUTED]};
+    size_t rest = 0;
+    double rest_seconds = 0;
+
+    for (size_t i = 0; i < diagnosis->root_cause_count; i++) {
+        const rf_root_cause *cause = &diagnosis->root_causes[i];
+
+        if (i >= MAX_ROWS) {
+            rest++;
+            rest_seconds += cause->direct + cause->indirect;
+            continue;
+        }
+        rf_call_paths_put_region(report, cause->node, &table);
+        rf_call_paths_put_callers(&report->summary->profile, cause->node, &table);
+        rf_table_put_real(&table, cause->direct + cause->indirect);
+        rf_table_put_real(&table, cause->direct);
+        rf_table_put_real(&table, cause->indirect);
+        rf_table_put_real(&table, cause->idle);
+        rf_table_put_integer(&table, cause->rank);
+        rf_table_put_real(&table, cause->rank_direct + cause->rank_indirect);
+    }
+    note_rest(&report->page, "delays", rest, rest_seconds);
+    rf_page_add_numbers(&report->page, "delay_totals", totals, RF_COUNT_OF(totals), RF_PAGE_DIGITS);
     rf_page_take_table(&report->page, &table);
 }
 
@@ -150,14 +214,14 @@ static void add_critical_path(rf_report *report)
     };
     const rf_diagnosis *diagnosis = &report->summary->diagnosis;
     rf_table table = rf_table_create("critical", columns, RF_COUNT_OF(columns));
-    size_t shown = RF_MIN(diagnosis->critical_count, MOST_ROWS);
+    size_t shown = RF_MIN(diagnosis->critical_count, MAX_ROWS);
     double rest_seconds = 0;
 
     for (size_t i = 0; i < shown; i++) {
         const rf_critical_node *step = &diagnosis->critical[i];
 
-        put_node(report, step->node, &table);
-        put_callers(&report->summary->profile, step->node, &table);
+        rf_call_paths_put_region(report, step->node, &table);
+        rf_call_paths_put_callers(&report->summary->profile, step->node, &table);
         rf_table_put_real(&table, step->seconds);
         rf_table_put_real(&table, step->mean);
         rf_table_put_real(&table, step->imbalance);
@@ -166,19 +230,31 @@ static void add_critical_path(rf_report *report)
         rest_seconds += diagnosis->critical[i].seconds;
     }
     note_rest(&report->page, "critical", diagnosis->critical_count - shown, rest_seconds);
+    if (rf_diagnosis_has_broken_chains(diagnosis)) {
+        rf_page_note(&report->page, "critical", "%s",
+                     "More MPI time was left unexamined than waiting was found, so the true path "
+                     "may run through other ranks.");
+        rf_page_note(&report->page, "delays", "%s",
+                     "More MPI time was left unexamined than waiting was found, so a rank that is "
+                     "named here may have been held up itself.");
+    }
     rf_page_add_numbers(&report->page, "critical_seconds",
                         &diagnosis->wait_seconds[RF_WAIT_CRITICAL_PATH], 1, RF_PAGE_DIGITS);
     rf_page_take_table(&report->page, &table);
 }
 
-void rf_report_diagnosis(rf_report *report)
+void rf_sections_diagnosis(rf_report *report)
 {
     const rf_diagnosis *diagnosis = &report->summary->diagnosis;
 
     add_findings(report);
-    add_efficiency(&diagnosis->efficiency, &report->page);
+    add_efficiency(report->summary, &report->page);
     add_timeline(report);
     add_wait_kinds(diagnosis, &report->page);
+    add_note(report->summary, rf_wait_text_unexamined, "waits", &report->page);
+    add_note(report->summary, rf_wait_text_unmatched, "waits", &report->page);
+    add_note(report->summary, rf_wait_text_guessed, "waits", &report->page);
     add_wait_sites(report);
+    add_root_causes(report);
     add_critical_path(report);
 }

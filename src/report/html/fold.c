@@ -1,5 +1,6 @@
 #include "report/html/fold.h"
 
+#include "base/map.h"
 #include "base/memory.h"
 #include "base/sort.h"
 #include "base/units.h"
@@ -7,7 +8,8 @@
 #include <math.h>
 
 /* All names so far, those of the table of regions included. */
-enum { MOST_NAME_BYTES = 2000000 };
+enum { MAX_NAME_BYTES = 2000000 };
+enum { MAX_FOLDED_REGIONS = 20000 };
 enum { PARENT, REGION, FOLDED };
 
 /* Roots are the children of an item after the last node. */
@@ -16,7 +18,7 @@ static size_t parent_item(const rf_tree *tree, size_t node)
     return tree->nodes[node].parent == RF_NONE ? tree->count : tree->nodes[node].parent;
 }
 
-/* By falling weight, each node after its parent. */
+/* By descending weight, each node after its parent. */
 static uint32_t *order_nodes(const rf_tree *tree, const double *weights)
 {
     double *raised = rf_duplicate(weights, tree->count, sizeof *raised);
@@ -28,14 +30,14 @@ static uint32_t *order_nodes(const rf_tree *tree, const double *weights)
             raised[parent] = raised[node];
         }
     }
-    uint32_t *order = rf_sort_order_falling(raised, tree->count);
+    uint32_t *order = rf_sort_order_descending(raised, tree->count);
 
     free(raised);
     return order;
 }
 
 static bool *choose_nodes(rf_page_names *names, const rf_tree *tree, const double *weights,
-                          size_t most_slots)
+                          size_t max_slots)
 {
     uint32_t *order = order_nodes(tree, weights);
     uint32_t *unkept_children = rf_allocate_zeroed(tree->count + 1, sizeof *unkept_children);
@@ -51,8 +53,8 @@ static bool *choose_nodes(rf_page_names *names, const rf_tree *tree, const doubl
         size_t parent = parent_item(tree, node);
         size_t more = 1U + (unkept_children[node] > 0) - (unkept_children[parent] == 1);
 
-        if (keep[parent] && slots + more <= most_slots &&
-            rf_page_name_fits(names, tree->nodes[node].region, MOST_NAME_BYTES)) {
+        if (keep[parent] && slots + more <= max_slots &&
+            rf_names_fits(names, tree->nodes[node].region, MAX_NAME_BYTES)) {
             keep[node] = true;
             unkept_children[parent]--;
             slots += more;
@@ -95,8 +97,31 @@ static size_t add_folds(const rf_tree *tree, const double *weights, const bool *
     return count;
 }
 
-rf_folded_tree rf_page_add_folded_tree(rf_page *page, rf_page_names *names, const rf_tree *tree,
-                                       const double *weights, size_t most_slots)
+/* Tells the search which folds hold which of the regions that the page names anyway. */
+static void add_folded_regions(rf_page *page, const rf_page_names *names, const rf_tree *tree,
+                               const rf_folded_tree *folded)
+{
+    static const rf_column columns[] = {{"node", RF_COLUMN_INTEGER}, {"region", RF_COLUMN_INTEGER}};
+    rf_table table = rf_table_create("tree_folded_regions", columns, RF_COUNT_OF(columns));
+    rf_map pairs = {0};
+
+    for (size_t node = 0; node < tree->count; node++) {
+        uint32_t slot = folded->slots[node];
+        uint32_t name = names->ids[tree->nodes[node].region];
+        size_t count = rf_table_row_count(&table);
+
+        if (slot != RF_NONE && slot >= folded->first_fold && name != RF_NONE &&
+            count < MAX_FOLDED_REGIONS && rf_map_number(&pairs, rf_map_pair(slot, name)) == count) {
+            rf_table_put_id(&table, slot);
+            rf_table_put_id(&table, name);
+        }
+    }
+    rf_map_release(&pairs);
+    rf_page_take_table(page, &table);
+}
+
+rf_folded_tree rf_fold_add_tree(rf_page *page, rf_page_names *names, const rf_tree *tree,
+                                const double *weights, size_t max_slots)
 {
     static const rf_column columns[] = {
         [PARENT] = {"parent", RF_COLUMN_INTEGER},
@@ -105,12 +130,12 @@ rf_folded_tree rf_page_add_folded_tree(rf_page *page, rf_page_names *names, cons
     };
     rf_table table = rf_table_create("tree", columns, RF_COUNT_OF(columns));
     rf_folded_tree folded = {rf_allocate_ids(tree->count + 1)};
-    bool *keep = choose_nodes(names, tree, weights, most_slots);
+    bool *keep = choose_nodes(names, tree, weights, max_slots);
 
     for (size_t node = 0; node < tree->count; node++) {
         if (keep[node]) {
             folded.slots[node] = add_slot(&table, folded.slots[parent_item(tree, node)],
-                                          rf_page_name(names, tree->nodes[node].region));
+                                          rf_names_get(names, tree->nodes[node].region));
         }
     }
     folded.first_fold = rf_table_row_count(&table);
@@ -119,11 +144,12 @@ rf_folded_tree rf_page_add_folded_tree(rf_page *page, rf_page_names *names, cons
     if (count > 0) {
         rf_page_note(page, "tree",
                      "%s of %s call paths are folded into grey boxes, which keep their totals.",
-                     rf_label_count((double)count).text,
-                     rf_label_count((double)(count + folded.first_fold)).text);
+                     rf_units_label_count((double)count).text,
+                     rf_units_label_count((double)(count + folded.first_fold)).text);
     }
     folded.slot_count = rf_table_row_count(&table);
     rf_page_take_table(page, &table);
+    add_folded_regions(page, names, tree, &folded);
     free(keep);
     return folded;
 }

@@ -6,7 +6,7 @@
 #include "report/html/names.h"
 #include "report/html/page.h"
 
-/* Each slot is a node that was kept, or all that was not kept below one of them. */
+/* A slot is either a node that was kept, or the sum of all the dropped nodes below a kept one. */
 typedef struct {
     uint32_t *slots; /* by node; RF_NONE for one that was left out */
     size_t slot_count;
@@ -17,7 +17,7 @@ typedef struct {
  * Keeps the nodes of the highest weight with all above them, and adds the table "tree" to the page.
  * A node whose weight is NaN is left out, and so must be all below it. The caller frees `slots`.
  */
-rf_folded_tree rf_page_add_folded_tree(rf_page *page, rf_page_names *names, const rf_tree *tree,
-                                       const double *weights, size_t most_slots);
+rf_folded_tree rf_fold_add_tree(rf_page *page, rf_page_names *names, const rf_tree *tree,
+                                const double *weights, size_t max_slots);
 
 #endif

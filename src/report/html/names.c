@@ -6,7 +6,7 @@
 
 enum { LONGEST_NAME = 1000, LONGEST_LABEL = 160 };
 
-rf_page_names rf_page_names_create(const rf_regions *regions)
+rf_page_names rf_names_create(const rf_regions *regions)
 {
     static const rf_column columns[] = {
         {"name", RF_COLUMN_TEXT},        {"label", RF_COLUMN_TEXT},   {"module", RF_COLUMN_TEXT},
@@ -18,7 +18,7 @@ rf_page_names rf_page_names_create(const rf_regions *regions)
                            rf_table_create("names", columns, RF_COUNT_OF(columns))};
 }
 
-void rf_page_names_release(rf_page_names *names)
+void rf_names_release(rf_page_names *names)
 {
     free(names->ids);
     rf_table_release(&names->table);
@@ -34,20 +34,20 @@ static void add_region(rf_page_names *names, const rf_region *region)
 {
     rf_buffer label = {0};
 
-    rf_print_label(region->name, &label);
+    rf_appearance_print_label(region->name, &label);
     put_text(names, region->name, LONGEST_NAME);
     put_text(names, rf_span_is(rf_buffer_span(&label), region->name) ? "" : rf_buffer_text(&label),
              LONGEST_LABEL);
     put_text(names, region->module, LONGEST_LABEL);
     put_text(names, region->file, LONGEST_LABEL);
     rf_table_put_integer(&names->table, region->line);
-    rf_table_put_integer(&names->table, rf_family_of(region));
+    rf_table_put_integer(&names->table, rf_appearance_family_of(region));
     rf_table_put_integer(&names->table, region->additive);
     names->bytes += strlen("1000,0,1,");
     rf_buffer_release(&label);
 }
 
-uint32_t rf_page_name(rf_page_names *names, uint32_t region)
+uint32_t rf_names_get(rf_page_names *names, uint32_t region)
 {
     if (region == RF_NONE) {
         return RF_NONE;
@@ -59,10 +59,10 @@ uint32_t rf_page_name(rf_page_names *names, uint32_t region)
     return names->ids[region];
 }
 
-bool rf_page_name_fits(rf_page_names *names, uint32_t region, size_t most_bytes)
+bool rf_names_fits(rf_page_names *names, uint32_t region, size_t max_bytes)
 {
-    if (names->bytes < most_bytes) {
-        rf_page_name(names, region);
+    if (names->bytes < max_bytes) {
+        rf_names_get(names, region);
     }
     return names->ids[region] != RF_NONE;
 }

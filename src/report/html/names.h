@@ -12,13 +12,16 @@ typedef struct {
     size_t bytes; /* that the table adds to the page */
 } rf_page_names;
 
-rf_page_names rf_page_names_create(const rf_regions *regions);
-void rf_page_names_release(rf_page_names *names);
+rf_page_names rf_names_create(const rf_regions *regions);
+void rf_names_release(rf_page_names *names);
 
 /* The page's number for the region. RF_NONE stays RF_NONE. */
-uint32_t rf_page_name(rf_page_names *names, uint32_t region);
+uint32_t rf_names_get(rf_page_names *names, uint32_t region);
 
-/* The same, but false if the region is new and the names take `most_bytes` already. */
-bool rf_page_name_fits(rf_page_names *names, uint32_t region, size_t most_bytes);
+/*
+ * Like rf_names_get(), but it adds nothing and returns false if the region is new and the names
+ * already take `max_bytes`.
+ */
+bool rf_names_fits(rf_page_names *names, uint32_t region, size_t max_bytes);
 
 #endif

@@ -1,9 +1,10 @@
 #include "report/html/page.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "io/file.h"
 #include "report/assets.h"
 #include "report/markup.h"
+#include "report/privacy.h"
 #include "report/render.h"
 
 #include <inttypes.h>
@@ -56,7 +57,7 @@ static void print_number(double value, int digits, rf_buffer *out)
 static void print_cell(rf_column_type type, rf_cell cell, rf_buffer *out)
 {
     if (type == RF_COLUMN_TEXT) {
-        rf_print_json_text(cell.text, out);
+        rf_json_print_text(cell.text, out);
     } else if (type == RF_COLUMN_HASH) {
         rf_buffer_print(out, "\"%016" PRIx64 "\"", (uint64_t)cell.integer);
     } else if (type == RF_COLUMN_INTEGER) {
@@ -66,7 +67,25 @@ static void print_cell(rf_column_type type, rf_cell cell, rf_buffer *out)
     }
 }
 
-static void print_table(const char *key, const rf_table *table, rf_buffer *out)
+/* Every table passes through here, so that no new section can let a directory out. */
+static const char *without_directories(const rf_column *column, const char *text, rf_buffer *room)
+{
+    if (!strchr(text, '/')) {
+        return text;
+    }
+    room->length = 0;
+    if (rf_text_is_among(column->name, (const char *const[]){"file", "module", NULL})) {
+        rf_privacy_print_path(text, room);
+    } else if (rf_text_is_among(column->name,
+                                (const char *const[]){"source", "instruction", NULL})) {
+        rf_privacy_print_code(text, room);
+    } else {
+        rf_privacy_print_text(text, room);
+    }
+    return rf_buffer_text(room);
+}
+
+static void print_table(const rf_page *page, const char *key, const rf_table *table, rf_buffer *out)
 {
     static const char *const types[] = {
         [RF_COLUMN_INTEGER] = "integer",
@@ -74,30 +93,37 @@ static void print_table(const char *key, const rf_table *table, rf_buffer *out)
         [RF_COLUMN_REAL] = "real",
         [RF_COLUMN_TEXT] = "text",
     };
+    rf_buffer room = {0};
 
-    rf_print_json_text(key, out);
+    rf_json_print_text(key, out);
     rf_buffer_append_text(out, ":[");
     for (size_t i = 0; i < table->column_count; i++) {
         const rf_column *column = &table->columns[i];
 
         rf_buffer_print(out, "%s\n{\"type\":\"%s\",\"name\":", i > 0 ? "," : "",
                         types[column->type]);
-        rf_print_json_text(column->name, out);
+        rf_json_print_text(column->name, out);
         rf_buffer_append_text(out, ",\"unit\":");
-        rf_print_json_text(column->unit, out);
+        rf_json_print_text(column->unit, out);
         rf_buffer_append_text(out, ",\"values\":[");
         for (size_t row = 0; row < rf_table_row_count(table); row++) {
+            rf_cell cell = rf_table_row(table, row)[i];
+
+            if (column->type == RF_COLUMN_TEXT && !page->includes_private) {
+                cell.text = without_directories(column, cell.text, &room);
+            }
             rf_buffer_append_text(out, row > 0 ? "," : "");
-            print_cell(column->type, rf_table_row(table, row)[i], out);
+            print_cell(column->type, cell, out);
         }
         rf_buffer_append_text(out, "]}");
     }
     rf_buffer_append_text(out, "],\n");
+    rf_buffer_release(&room);
 }
 
 void rf_page_add_table(rf_page *page, const char *key, const rf_table *table)
 {
-    print_table(key, table, &page->data);
+    print_table(page, key, table, &page->data);
 }
 
 void rf_page_take_table(rf_page *page, rf_table *table)
@@ -111,7 +137,7 @@ void rf_page_take_table(rf_page *page, rf_table *table)
 void rf_page_add_numbers(rf_page *page, const char *key, const double *values, size_t count,
                          int digits)
 {
-    rf_print_json_text(key, &page->data);
+    rf_json_print_text(key, &page->data);
     rf_buffer_append_text(&page->data, ":[");
     for (size_t i = 0; i < count; i++) {
         rf_buffer_append_text(&page->data, i > 0 ? "," : "");
@@ -155,7 +181,7 @@ size_t rf_page_put_text(rf_table *table, const char *text, size_t width)
 {
     rf_buffer shortened = {0};
 
-    rf_print_name(text, width, &shortened);
+    rf_render_name(text, width, &shortened);
     rf_table_put_text(table, rf_buffer_text(&shortened));
     size_t bytes = rf_page_text_bytes(rf_buffer_text(&shortened));
 
@@ -170,9 +196,9 @@ static void print_data(const rf_page *page, rf_buffer *out)
 
     rf_buffer_append_text(&json, "{");
     rf_buffer_append(&json, page->data.data, page->data.length);
-    print_table("facts", &page->facts, &json);
-    print_table("notes", &page->notes, &json);
-    print_table("panels", &page->panels, &json);
+    print_table(page, "facts", &page->facts, &json);
+    print_table(page, "notes", &page->notes, &json);
+    print_table(page, "panels", &page->panels, &json);
     json.length -= strlen(",\n");
     rf_buffer_append_text(&json, "}");
     for (rf_span rest = rf_buffer_span(&json); rf_span_next_field(&rest, "<", &piece);) {
@@ -191,7 +217,7 @@ static void fill_blank(const rf_page *page, rf_span blank, rf_buffer *out)
     };
 
     if (rf_span_is(blank, "title")) {
-        rf_print_markup_text(page->title, out);
+        rf_markup_print_text(page->title, out);
     } else if (rf_span_is(blank, "data")) {
         print_data(page, out);
     }

@@ -12,7 +12,8 @@ enum { RF_PAGE_DIGITS = 7, RF_PAGE_FEW_DIGITS = 4 };
 
 typedef struct {
     char *title;
-    rf_buffer data; /* the members of a JSON object */
+    bool includes_private; /* otherwise the paths in all tables lose their directories */
+    rf_buffer data;        /* the members of a JSON object */
     rf_table facts;
     rf_table notes;
     rf_table panels;
@@ -28,10 +29,13 @@ void rf_page_add_numbers(rf_page *page, const char *key, const double *values, s
 /* Adds a table under its own name, unless it has no rows, and releases it. */
 void rf_page_take_table(rf_page *page, rf_table *table);
 
-/* A figure for the head of the page, such as "8" "ranks". */
+/* Adds a figure to the head of the page, such as the value "8" with the label "ranks". */
 void rf_page_add_fact(rf_page *page, const char *value, const char *label);
 
-/* A sentence below a section, such as what was folded. Those of "caveats" head the page. */
+/*
+ * Adds a sentence below a section, such as what was folded. Sentences for the section "caveats" go
+ * to the top of the page.
+ */
 void rf_page_note(rf_page *page, const char *section, const char *format, ...) RF_PRINTF(3, 4);
 
 /* What a text adds to the size of the page. */

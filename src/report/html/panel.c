@@ -10,7 +10,7 @@ enum { LONGEST_TEXT = 300 };
 static rf_table copy_for_page(const rf_table *table)
 {
     rf_table copy = rf_table_create("", table->columns, table->column_count);
-    size_t names = rf_table_find_column(table, "name");
+    size_t names = rf_reshape_find_column(table, "name");
     bool has_names = names < table->column_count && table->columns[names].type == RF_COLUMN_TEXT;
     rf_buffer label = {0};
 
@@ -31,7 +31,7 @@ static rf_table copy_for_page(const rf_table *table)
         }
         if (has_names) {
             label.length = 0;
-            rf_print_label(cells[names].text, &label);
+            rf_appearance_print_label(cells[names].text, &label);
             rf_page_put_text(&copy, rf_buffer_text(&label), LONGEST_TEXT);
         }
     }
@@ -39,7 +39,7 @@ static rf_table copy_for_page(const rf_table *table)
     return copy;
 }
 
-void rf_page_add_panel(rf_page *page, const rf_panel *panel)
+void rf_panel_add(rf_page *page, const rf_panel *panel)
 {
     char *key = rf_text_format("panel-%zu", rf_table_row_count(&page->panels));
     rf_table table = copy_for_page(panel->table);
@@ -55,12 +55,12 @@ void rf_page_add_panel(rf_page *page, const rf_panel *panel)
     free(key);
 }
 
-bool rf_write_table_page(const char *title, const rf_panel *panel, const char *path,
+bool rf_panel_write_page(const char *title, const rf_panel *panel, const char *path,
                          rf_error *error)
 {
     rf_page page = rf_page_create(title);
 
-    rf_page_add_panel(&page, panel);
+    rf_panel_add(&page, panel);
     bool ok = rf_page_write(&page, path, error);
 
     rf_page_release(&page);

@@ -24,10 +24,10 @@ typedef struct {
     rf_panel_axes axes;
 } rf_panel;
 
-void rf_page_add_panel(rf_page *page, const rf_panel *panel);
+void rf_panel_add(rf_page *page, const rf_panel *panel);
 
 /* A page of one panel. `path` is an empty file, such as the temporary of an rf_target. */
-bool rf_write_table_page(const char *title, const rf_panel *panel, const char *path,
+bool rf_panel_write_page(const char *title, const rf_panel *panel, const char *path,
                          rf_error *error);
 
 #endif

@@ -2,16 +2,16 @@
 #include "report/html/sections.h"
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/sort.h"
 #include "base/units.h"
+#include "io/path.h"
 #include "report/appearance.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { MOST_BINARIES = 50, MOST_SYMBOLS = 2000, LONGEST_TEXT = 300 };
-enum { MOST_NAME_BYTES = 300000, MOST_LISTING_BYTES = 800000, BYTES_OF_NUMBERS = 32 };
+enum { MAX_BINARIES = 50, MAX_SYMBOLS = 2000, LONGEST_TEXT = 300 };
+enum { MAX_NAME_BYTES = 300000, MAX_LISTING_BYTES = 800000, BYTES_OF_NUMBERS = 32 };
 
 typedef enum { LIST_NOTHING, LIST_HOT_ROWS, LIST_ALL } listing;
 
@@ -23,20 +23,20 @@ typedef struct {
     double samples;
     bool is_kept;
     listing listed;
-} stretch;
+} range;
 
 typedef struct {
     const rf_table *rows;
-    stretch *symbols;
+    range *symbols;
     size_t symbol_count;
-    stretch *binaries;
+    range *binaries;
     size_t binary_count;
     rf_table binary_table;
     rf_table symbol_table;
     rf_table line_table;
 } sample_section;
 
-static int compare_falling(const stretch *a, const stretch *b)
+static int compare_descending(const range *a, const range *b)
 {
     return a->samples != b->samples ? RF_COMPARE(b->samples, a->samples)
                                     : RF_COMPARE(a->first, b->first);
@@ -44,28 +44,28 @@ static int compare_falling(const stretch *a, const stretch *b)
 
 static int compare_binaries(const void *one, const void *other)
 {
-    const stretch *a = one;
-    const stretch *b = other;
+    const range *a = one;
+    const range *b = other;
     int order = strcmp(a->sample.event, b->sample.event);
 
-    return order != 0 ? order : compare_falling(a, b);
+    return order != 0 ? order : compare_descending(a, b);
 }
 
 static int compare_symbols(const void *a, const void *b)
 {
-    int order = strcmp(((const stretch *)a)->sample.module, ((const stretch *)b)->sample.module);
+    int order = strcmp(((const range *)a)->sample.module, ((const range *)b)->sample.module);
 
     return order != 0 ? order : compare_binaries(a, b);
 }
 
 /* A table keeps each text once, so that equal texts are equal pointers. */
-static void extend(stretch *list, size_t *count, rf_sample key, size_t item, double samples)
+static void extend(range *list, size_t *count, rf_sample key, size_t item, double samples)
 {
     const rf_sample *last = *count > 0 ? &list[*count - 1].sample : NULL;
 
     if (!last || last->module != key.module || last->symbol != key.symbol ||
         last->event != key.event) {
-        list[(*count)++] = (stretch){key, item};
+        list[(*count)++] = (range){key, item};
     }
     list[*count - 1].end = item + 1;
     list[*count - 1].samples += samples;
@@ -81,7 +81,7 @@ static void group_rows(sample_section *self)
 
         extend(self->symbols, &self->symbol_count, sample, row, (double)sample.count);
     }
-    rf_sort(self->symbols, self->symbol_count, sizeof(stretch), compare_symbols);
+    rf_sort(self->symbols, self->symbol_count, sizeof(range), compare_symbols);
     self->binaries = rf_allocate(self->symbol_count, sizeof *self->binaries);
     for (size_t i = 0; i < self->symbol_count; i++) {
         rf_sample key = self->symbols[i].sample;
@@ -89,7 +89,7 @@ static void group_rows(sample_section *self)
         key.symbol = NULL;
         extend(self->binaries, &self->binary_count, key, i, self->symbols[i].samples);
     }
-    rf_sort(self->binaries, self->binary_count, sizeof(stretch), compare_binaries);
+    rf_sort(self->binaries, self->binary_count, sizeof(range), compare_binaries);
 }
 
 /* The end of the binaries that have the same event as the one at `first`. */
@@ -104,7 +104,7 @@ static size_t end_of_event(const sample_section *self, size_t first)
     return end;
 }
 
-static void apply_threshold(stretch *list, size_t count, rf_top top, size_t most)
+static void apply_threshold(range *list, size_t count, rf_top top, size_t most)
 {
     double total = 0;
 
@@ -112,7 +112,7 @@ static void apply_threshold(stretch *list, size_t count, rf_top top, size_t most
         total += list[i].samples;
     }
     for (size_t i = 0; i < RF_MIN(count, most); i++) {
-        list[i].is_kept = rf_top_keeps(top, i, rf_percent(list[i].samples, total));
+        list[i].is_kept = rf_reshape_top_keeps(top, i, rf_units_percent(list[i].samples, total));
     }
 }
 
@@ -120,16 +120,16 @@ static void apply_thresholds(sample_section *self, const rf_report_options *opti
 {
     for (size_t first = 0, end = 0; first < self->binary_count; first = end) {
         end = end_of_event(self, first);
-        apply_threshold(self->binaries + first, end - first, options->binaries, MOST_BINARIES);
+        apply_threshold(self->binaries + first, end - first, options->binaries, MAX_BINARIES);
     }
-    for (const stretch *binary = self->binaries; binary < self->binaries + self->binary_count;
+    for (const range *binary = self->binaries; binary < self->binaries + self->binary_count;
          binary++) {
         apply_threshold(self->symbols + binary->first, binary->end - binary->first,
-                        options->symbols, binary->is_kept ? MOST_SYMBOLS : 0);
+                        options->symbols, binary->is_kept ? MAX_SYMBOLS : 0);
     }
 }
 
-static size_t listing_bytes(const sample_section *self, const stretch *symbol, listing listed)
+static size_t listing_bytes(const sample_section *self, const range *symbol, listing listed)
 {
     size_t bytes = 0;
 
@@ -148,7 +148,7 @@ static size_t listing_bytes(const sample_section *self, const stretch *symbol, l
 static size_t fit_page(sample_section *self)
 {
     double *weights = rf_allocate(self->symbol_count, sizeof *weights);
-    size_t room = MOST_LISTING_BYTES;
+    size_t room = MAX_LISTING_BYTES;
     size_t name_bytes = 0;
     size_t kept = 0;
     size_t cut = 0;
@@ -156,12 +156,12 @@ static size_t fit_page(sample_section *self)
     for (size_t i = 0; i < self->symbol_count; i++) {
         weights[i] = self->symbols[i].samples;
     }
-    uint32_t *order = rf_sort_order_falling(weights, self->symbol_count);
+    uint32_t *order = rf_sort_order_descending(weights, self->symbol_count);
 
     for (size_t i = 0; i < self->symbol_count; i++) {
-        stretch *symbol = &self->symbols[order[i]];
+        range *symbol = &self->symbols[order[i]];
 
-        symbol->is_kept &= kept < MOST_SYMBOLS && name_bytes < MOST_NAME_BYTES;
+        symbol->is_kept &= kept < MAX_SYMBOLS && name_bytes < MAX_NAME_BYTES;
         if (symbol->is_kept) {
             symbol->listed = LIST_ALL;
             while (listing_bytes(self, symbol, symbol->listed) > room) {
@@ -178,7 +178,7 @@ static size_t fit_page(sample_section *self)
     return cut;
 }
 
-static void add_listing(sample_section *self, const stretch *symbol)
+static void add_listing(sample_section *self, const range *symbol)
 {
     for (size_t row = symbol->first; symbol->listed != LIST_NOTHING && row < symbol->end; row++) {
         rf_sample sample = rf_samples_row(self->rows, row);
@@ -201,7 +201,7 @@ static void add_listing(sample_section *self, const stretch *symbol)
 }
 
 /* Adds a row that stands for all of the list that is not kept. `begin` is its first cell. */
-static void put_rest(const stretch *list, size_t count, rf_cell begin, rf_table *table)
+static void put_rest(const range *list, size_t count, rf_cell begin, rf_table *table)
 {
     size_t folded = 0;
     double samples = 0;
@@ -232,18 +232,18 @@ static void put_item(const char *name, const char *label, double samples, rf_tab
     rf_table_put_integer(table, 0);
 }
 
-static void add_binary(sample_section *self, const stretch *binary)
+static void add_binary(sample_section *self, const range *binary)
 {
     int64_t id = (int64_t)rf_table_row_count(&self->binary_table);
     rf_buffer label = {0};
 
     for (size_t i = binary->first; i < binary->end; i++) {
-        const stretch *symbol = &self->symbols[i];
+        const range *symbol = &self->symbols[i];
 
         if (symbol->is_kept) {
             add_listing(self, symbol);
             label.length = 0;
-            rf_print_label(symbol->sample.symbol, &label);
+            rf_appearance_print_label(symbol->sample.symbol, &label);
             rf_table_put_integer(&self->symbol_table, id);
             put_item(symbol->sample.symbol, rf_buffer_text(&label), symbol->samples,
                      &self->symbol_table);
@@ -282,7 +282,7 @@ static rf_table create_list(const char *name, rf_column first)
     return rf_table_create(name, columns, RF_COUNT_OF(columns));
 }
 
-void rf_report_samples(rf_report *report)
+void rf_sections_samples(rf_report *report)
 {
     static const rf_column line_columns[] = {
         {"symbol", RF_COLUMN_INTEGER},  {"address", RF_COLUMN_TEXT},
@@ -305,7 +305,7 @@ void rf_report_samples(rf_report *report)
         rf_page_note(
             &report->page, "samples",
             "For lack of room, %s listing%s left out or cut to the rows that have samples.",
-            rf_label_count((double)cut).text, cut == 1 ? " is" : "s are");
+            rf_units_label_count((double)cut).text, cut == 1 ? " is" : "s are");
     }
     add_binaries(&self);
     rf_page_take_table(&report->page, &self.binary_table);

@@ -1,6 +1,6 @@
 /*
- * The parts of a run's report. All are collective; only the first process's page is whole.
- * Each holds to a budget, which docs/report.md lists.
+ * The sections of a run's report. Each function is collective and adds its section to the root's
+ * page. Each keeps to a size limit, which docs/report.md lists.
  */
 #ifndef RF_REPORT_HTML_SECTIONS_H
 #define RF_REPORT_HTML_SECTIONS_H
@@ -9,7 +9,7 @@
 #include "report/html/page.h"
 #include "report/html/run_page.h"
 
-/* Further clusters are shown as one. */
+/* The page shows this many clusters. Further ones are shown together as one. */
 enum { RF_REPORT_CLUSTERS = 16 };
 
 typedef struct {
@@ -25,18 +25,20 @@ typedef struct {
     size_t region_count;
 } rf_report;
 
-void rf_report_overview(rf_report *report);
-void rf_report_regions(rf_report *report); /* chooses report->regions */
-void rf_report_tree(rf_report *report);
-void rf_report_ranks(rf_report *report);
-void rf_report_messages(rf_report *report);
-void rf_report_diagnosis(rf_report *report);
-void rf_report_samples(rf_report *report);
+void rf_sections_overview(rf_report *report);
+void rf_sections_regions(rf_report *report); /* chooses report->regions */
+void rf_sections_tree(rf_report *report);
+void rf_sections_ranks(rf_report *report);
+void rf_sections_timeline(rf_report *report);
+void rf_sections_messages(rf_report *report);
+void rf_sections_diagnosis(rf_report *report);
+void rf_sections_gpu(rf_report *report);
+void rf_sections_samples(rf_report *report);
 
 /* The inclusive or exclusive cell of each metric, with room for one more. The caller frees them. */
-size_t *rf_report_cells(const rf_report *report, bool is_inclusive);
+size_t *rf_sections_cells(const rf_report *report, bool is_inclusive);
 
 /* The first `count` of report->regions as slots of an rf_grouping. The caller frees them. */
-uint32_t *rf_report_region_slots(const rf_report *report, size_t count);
+uint32_t *rf_sections_region_slots(const rf_report *report, size_t count);
 
 #endif

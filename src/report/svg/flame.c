@@ -1,13 +1,14 @@
 #include "report/svg/flame.h"
 
-#include "base/file.h"
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/units.h"
 #include "base/utf8.h"
+#include "io/file.h"
 #include "report/appearance.h"
 #include "report/assets.h"
 #include "report/markup.h"
+#include "report/privacy.h"
 #include "report/render.h"
 #include "report/svg/layout.h"
 
@@ -16,7 +17,7 @@
 
 /* In pixels. */
 enum { MARGIN = 12, WIDTH = 1176, ROW = 19, LINE = 18, LETTER = 7, HEAD = 46, FOOT = 36 };
-enum { MOST_BOXES = 12000, MOST_LEVELS = 1000, LONGEST_NAME = 300 };
+enum { MAX_BOXES = 12000, MAX_LEVELS = 1000, LONGEST_NAME = 300 };
 
 #define NARROWEST_BOX 0.1
 
@@ -40,7 +41,7 @@ typedef struct {
     const rf_flame *flame;
     rf_flame_box *boxes;
     const rf_flame_box *whole;
-    double least_width; /* a box must exceed this to be drawn */
+    double min_width; /* a box must exceed this to be drawn */
     double largest_change;
     uint32_t deepest;
     size_t hidden;
@@ -74,7 +75,7 @@ static colour colour_of(const drawing *self, size_t node)
     if (!self->flame->before) {
         uint64_t shade = rf_hash(region->name, strlen(region->name), 0) % 8;
 
-        return mix(family_colours[rf_family_of(region)], white, (double)shade / 20);
+        return mix(family_colours[rf_appearance_family_of(region)], white, (double)shade / 20);
     }
     return change == 0
                ? grey
@@ -83,26 +84,26 @@ static colour colour_of(const drawing *self, size_t node)
 
 static bool is_drawn(const drawing *self, size_t node)
 {
-    return self->boxes[node].width > self->least_width && self->boxes[node].depth <= MOST_LEVELS;
+    return self->boxes[node].width > self->min_width && self->boxes[node].depth <= MAX_LEVELS;
 }
 
 static void choose_least_width(drawing *self)
 {
-    self->least_width = self->whole->width * NARROWEST_BOX / WIDTH;
+    self->min_width = self->whole->width * NARROWEST_BOX / WIDTH;
     for (;;) {
         size_t drawn = 0;
 
         for (size_t node = 0; node < self->flame->tree->count; node++) {
             drawn += is_drawn(self, node);
         }
-        if (drawn <= MOST_BOXES) {
+        if (drawn <= MAX_BOXES) {
             return;
         }
-        self->least_width = fmax(1.5 * self->least_width, DBL_MIN);
+        self->min_width = fmax(1.5 * self->min_width, DBL_MIN);
     }
 }
 
-static void survey(drawing *self)
+static void scan_nodes(drawing *self)
 {
     const rf_flame *flame = self->flame;
 
@@ -113,7 +114,7 @@ static void survey(drawing *self)
         if (is_drawn(self, node)) {
             self->deepest = RF_MAX(self->deepest, self->boxes[node].depth);
             self->largest_change = fmax(self->largest_change, fabs(change_of(flame, node)));
-            self->has_family[rf_family_of(region_of(flame, node))] = true;
+            self->has_family[rf_appearance_family_of(region_of(flame, node))] = true;
         } else {
             self->hidden += self->boxes[node].width > 0;
         }
@@ -133,13 +134,13 @@ static void print_values(const drawing *self, const rf_flame_box *box, rf_buffer
     const char *unit = self->flame->unit;
 
     if (!self->flame->before) {
-        rf_print_quantity(box->value, unit, out);
+        rf_render_quantity(box->value, unit, out);
         rf_buffer_print(out, ", %.2f%%", 100 * share_of(self, box->width));
         return;
     }
-    rf_print_quantity(box->before, unit, out);
+    rf_render_quantity(box->before, unit, out);
     rf_buffer_append_text(out, " before, ");
-    rf_print_quantity(box->value, unit, out);
+    rf_render_quantity(box->value, unit, out);
     rf_buffer_append_text(out, " after");
     if (box->before > 0) {
         rf_buffer_print(out, ", %+.1f%%", 100 * (box->value / box->before - 1));
@@ -155,7 +156,7 @@ static void print_label(const char *label, double width, rf_buffer *out)
     if (room > 0) {
         char *start = rf_span_copy((rf_span){label, rf_utf8_offset(text, room - is_cut)});
 
-        rf_print_markup_text(start, out);
+        rf_markup_print_text(start, out);
         rf_buffer_append_text(out, is_cut ? "&#8230;" : "");
         free(start);
     }
@@ -169,17 +170,22 @@ static void draw_box(drawing *self, const rf_flame_box *box, const char *name, c
     rf_buffer *out = &self->out;
     rf_buffer label = {0};
     rf_buffer text = {0};
+    rf_buffer public_name = {0};
 
-    rf_print_label(name, &label);
-    rf_print_name(rf_buffer_text(&label), LONGEST_NAME, &text);
+    if (!self->flame->includes_private) {
+        rf_privacy_print_text(name, &public_name);
+        name = rf_buffer_text(&public_name);
+    }
+    rf_appearance_print_label(name, &label);
+    rf_render_name(rf_buffer_text(&label), LONGEST_NAME, &text);
     rf_buffer_append_text(out, "<g data-label=\"");
-    rf_print_markup_text(rf_buffer_text(&text), out);
+    rf_markup_print_text(rf_buffer_text(&text), out);
     text.length = 0;
-    rf_print_name(name, LONGEST_NAME, &text);
+    rf_render_name(name, LONGEST_NAME, &text);
     rf_buffer_append_text(&text, " (");
     print_values(self, box, &text);
     rf_buffer_append_text(out, "\"><title>");
-    rf_print_markup_text(rf_buffer_text(&text), out);
+    rf_markup_print_text(rf_buffer_text(&text), out);
     rf_buffer_print(out,
                     ")</title><rect x=\"%.3f\" y=\"%.0f\" width=\"%.3f\" height=\"%d\" "
                     "fill=\"#%02x%02x%02x\"/><text x=\"%.1f\" y=\"%.0f\">",
@@ -187,13 +193,14 @@ static void draw_box(drawing *self, const rf_flame_box *box, const char *name, c
     print_label(rf_buffer_text(&label), width, out);
     rf_buffer_append_text(out, "</text></g>\n");
     rf_buffer_release(&label);
+    rf_buffer_release(&public_name);
     rf_buffer_release(&text);
 }
 
 static void draw_text(const char *style, double x, double y, const char *text, rf_buffer *out)
 {
     rf_buffer_print(out, "<text class=\"%s\" x=\"%.0f\" y=\"%.0f\">", style, x, y);
-    rf_print_markup_text(text, out);
+    rf_markup_print_text(text, out);
     rf_buffer_append_text(out, "</text>\n");
 }
 
@@ -222,9 +229,9 @@ static void draw_legend(drawing *self, double y)
         }
     }
     if (self->hidden > 0) {
-        char *text =
-            rf_text_format("%s call path%s too narrow or deep to draw, counted in the callers",
-                           rf_label_count((double)self->hidden).text, rf_plural(self->hidden));
+        char *text = rf_text_format(
+            "%s call path%s too narrow or deep to draw, counted in the callers",
+            rf_units_label_count((double)self->hidden).text, rf_plural(self->hidden));
 
         draw_text("note", x, y, text, &self->out);
         free(text);
@@ -265,14 +272,14 @@ static void open_picture(double height, rf_buffer *out)
                                "<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n");
 }
 
-bool rf_write_flame(const rf_flame *flame, const char *path, rf_error *error)
+bool rf_flame_write(const rf_flame *flame, const char *path, rf_error *error)
 {
     drawing self = {flame, rf_flame_layout(flame)};
     rf_buffer head = {0};
 
     self.whole = &self.boxes[flame->tree->count];
     self.top = draw_head(flame, &head);
-    survey(&self);
+    scan_nodes(&self);
     double height = self.top + ROW * (self.deepest + 1.0) + FOOT;
 
     open_picture(height, &self.out);

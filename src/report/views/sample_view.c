@@ -64,8 +64,9 @@ const rf_view rf_view_samples = {
     .name = "samples",
     .description = "the instructions and source lines that were sampled",
     .build = build,
+    .parts = RF_PART_SAMPLES,
     .default_sort = "samples",
     .summed = (const char *const[]){"samples", NULL},
-    .columns_for_people = (const char *const[]){"percent", "samples", "event", "line", "address",
-                                                "instruction", "name", NULL},
+    .human_columns = (const char *const[]){"percent", "samples", "event", "line", "address",
+                                           "instruction", "name", NULL},
 };

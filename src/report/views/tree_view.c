@@ -3,7 +3,8 @@
 #include "base/memory.h"
 #include "base/sort.h"
 #include "base/units.h"
-#include "report/views/spread_columns.h"
+#include "report/views/call_paths.h"
+#include "report/views/distribution_columns.h"
 
 #include <math.h>
 
@@ -16,16 +17,12 @@ static void put_node(const rf_view_request *request, uint32_t node, uint32_t dep
     const rf_profile *profile = &request->summary->profile;
     rf_buffer text = {0};
 
-    if (request->is_for_people) {
+    if (request->is_human_readable) {
         rf_buffer_print(&text, "%*s", 2 * (int)RF_MIN(depth, DEEPEST_INDENT), "");
     }
-    rf_print_region(request, profile->tree.nodes[node].region, &text);
+    rf_distribution_columns_print_region(request, profile->tree.nodes[node].region, &text);
     rf_table_put_text(table, rf_buffer_text(&text));
-    text.length = 0;
-    if (!request->is_for_people) {
-        rf_tree_print_path(&profile->tree, &profile->regions, node, " => ", &text);
-    }
-    rf_table_put_text(table, rf_buffer_text(&text));
+    rf_call_paths_put(table, request->is_human_readable ? RF_NONE : node);
     rf_table_put_id(table, node);
     rf_table_put_integer(table, depth);
     rf_table_put_text(table, rf_tree_kind_name(profile->tree_kind));
@@ -39,15 +36,22 @@ static rf_table build_tree(const rf_view_request *request)
         {"depth", RF_COLUMN_INTEGER}, {"tree_kind", RF_COLUMN_TEXT},
     };
     const rf_tree *tree = &request->summary->profile.tree;
-    double total = rf_summary_total(request->summary, request->metric);
+    rf_view_totals totals = rf_view_totals_of(request);
     rf_table table = rf_table_create("tree", columns, RF_COUNT_OF(columns));
     uint32_t *depths = rf_tree_depths(tree);
+    double *launched =
+        rf_rank_tables_sum_inclusive(&request->summary->profile.by_rank, RF_TABLE_LAUNCHES, tree);
 
-    rf_add_spread_columns(request, &table);
+    rf_distribution_columns_add(request, &table);
+    rf_table_add_column(&table, (rf_column){"launched", RF_COLUMN_REAL, "s"});
     for (uint32_t node = 0; node < tree->count; node++) {
         put_node(request, node, depths[node], &table);
-        rf_put_spread(request, true, node, total, &table);
+        rf_distribution_columns_put(request, true, node, totals, &table);
+        rf_table_put_real(&table, launched[node] > 0 && rf_view_wants(request, RF_DEVICE_CPU)
+                                      ? launched[node]
+                                      : NAN);
     }
+    free(launched);
     free(depths);
     return table;
 }
@@ -57,21 +61,24 @@ static int *choose_nodes(const rf_view_request *request)
 {
     const rf_summary *summary = request->summary;
     const rf_tree *tree = &summary->profile.tree;
-    double total = rf_summary_total(summary, request->metric);
+    rf_view_totals totals = rf_view_totals_of(request);
     double *weights = rf_allocate(tree->count, sizeof *weights);
     int *choices = rf_allocate_zeroed(tree->count, sizeof *choices);
 
-    for (size_t node = 0; node < tree->count; node++) {
-        bool is_present = summary->tree.sums[node].present > 0;
+    for (uint32_t node = 0; node < tree->count; node++) {
+        rf_row_stats stats = rf_row_stats_of(summary, true, node, request->metric,
+                                             rf_view_device_of(request, true, node));
 
-        weights[node] =
-            is_present ? rf_inclusive_of(&summary->tree, node, request->metric)->sum : NAN;
-        choices[node] = is_present ? 0 : -1;
+        /* A path without a reading of a maximum or a ratio comes after those that have one. */
+        weights[node] = stats.is_present ? fmax(stats.inclusive, -INFINITY) : NAN;
+        choices[node] = stats.is_present ? 0 : -1;
     }
-    uint32_t *order = rf_sort_order_falling(weights, tree->count);
+    uint32_t *order = rf_sort_order_descending(weights, tree->count);
 
     for (size_t i = 0; i < tree->count && !isnan(weights[order[i]]); i++) {
-        if (rf_top_keeps(request->top, i, rf_percent(weights[order[i]], total))) {
+        double total = totals.by_device[rf_view_device_of(request, true, order[i])];
+
+        if (rf_reshape_top_keeps(request->top, i, rf_units_percent(weights[order[i]], total))) {
             for (uint32_t node = order[i]; node != RF_NONE && choices[node] != 1;
                  node = tree->nodes[node].parent) {
                 choices[node] = 1;
@@ -111,7 +118,7 @@ static bool arrange_tree(const rf_view_request *request, rf_table *table, rf_err
 {
     const rf_tree *tree = &request->summary->profile.tree;
 
-    if (!rf_table_sort(table, request->sort ? request->sort : "inclusive", error)) {
+    if (!rf_reshape_sort(table, request->sort ? request->sort : "inclusive", error)) {
         return false;
     }
     uint32_t *rows = order_rows(tree, table);
@@ -129,7 +136,8 @@ static bool arrange_tree(const rf_view_request *request, rf_table *table, rf_err
         }
     }
     table->cell_count = count * table->column_count;
-    rf_table_fold(table, keep, (const char *const[]){"calls", "exclusive", NULL});
+    rf_view_fold(request, table, keep,
+                 (const char *const[]){"calls", "exclusive", "gpu_exclusive", NULL});
     free(rows);
     free(choices);
     free(sorted);
@@ -139,10 +147,14 @@ static bool arrange_tree(const rf_view_request *request, rf_table *table, rf_err
 
 const rf_view rf_view_tree = {
     .name = "tree",
-    .description = "each call path, and how its inclusive value spreads over the locations",
+    .description = "each call path, and how its inclusive value spreads over the ranks",
     .build = build_tree,
+    .path_columns = (const char *const[]){"path", NULL},
+    .parts = RF_PART_TREE_STATISTICS,
+    .has_devices = true,
     .arrange = arrange_tree,
-    .columns_for_people =
-        (const char *const[]){"percent", "inclusive", "exclusive", "calls", "mean", "max",
-                              "max_rank", "imbalance", "name", NULL},
+    .human_columns =
+        (const char *const[]){"device", "percent", "inclusive", "exclusive", "launched", "calls",
+                              "rank_mean", "rank_max", "imbalance", "top_rank", "thread_imbalance",
+                              "name", NULL},
 };

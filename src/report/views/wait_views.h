@@ -8,6 +8,7 @@ extern const rf_view rf_view_findings;
 extern const rf_view rf_view_efficiency;
 extern const rf_view rf_view_waits;
 extern const rf_view rf_view_causes;
+extern const rf_view rf_view_delays;
 extern const rf_view rf_view_critical_path;
 extern const rf_view rf_view_timeline;
 extern const rf_view rf_view_message_sizes;

@@ -34,7 +34,7 @@ function activityLayers() {
  */
 function activityChart(layers, step) {
   const bins = layers[0].seconds.length;
-  const whole = step * RUN.locations;
+  const whole = step * RUN.threads;
   const edges = range(bins + 1);
   // The taller stacks are painted first. The last edge repeats the last bin, to close its step.
   const stacks = layers.map((_, top) =>
@@ -66,7 +66,7 @@ function activityChart(layers, step) {
           space: 80,
           size: 34,
         },
-        chartAxis(`share of ${locationNoun()}s`, (value) => `${value}%`),
+        chartAxis(`share of ${threadNoun()}s`, (value) => `${value}%`),
       ],
     },
     [edges.map((edge) => edge * step), ...stacks.reverse()],
@@ -91,7 +91,7 @@ function addActivity() {
   addSection(
     'activity',
     'Activity',
-    `Which region the ${locationNoun()}s were in, in steps of ${formatQuantity(step, 's')}. ` +
+    `Which region the ${threadNoun()}s were in, in steps of ${formatQuantity(step, 's')}. ` +
       'Drag to zoom; double-click to zoom out.',
     activityChart(layers, step),
     h(

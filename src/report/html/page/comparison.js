@@ -1,4 +1,4 @@
-// The call tree of a comparison, coloured by what changed.
+// The call tree and the verdicts of a comparison, coloured by what changed.
 
 /**
  * @param {number} before
@@ -60,7 +60,7 @@ function addComparisonTree() {
   addSection(
     'tree',
     'Call tree',
-    `The mean location's ${name}. Colour is the change of the exclusive value, and each box ` +
+    `The mean rank's ${name}. Colour is the change of the exclusive value, and each box ` +
       'names that of the inclusive one. Click to zoom.',
     h(
       'div',
@@ -76,4 +76,60 @@ function addComparisonTree() {
     ),
   );
   follow([width], () => icicle.show(comparisonView(width.value, limit)));
+}
+
+/**
+ * @param {string} verdict
+ * @param {string} [text]
+ */
+function verdictMark(verdict, text = verdict) {
+  return verdict && h('span', {class: `verdict-mark ${verdict}`}, text);
+}
+
+/**
+ * The rows of a comparison, below buttons that count and choose them by their verdicts.
+ * @param {TableColumn[]} columns
+ * @param {Row[]} rows
+ */
+function verdictTable(columns, rows) {
+  const counts = rowsOf('verdicts');
+  const chosen = new Choice('');
+  const table = new SortableTable();
+  const marked = columns.map((column) =>
+    column.heading === 'Verdict'
+      ? {...column, cell: (/** @type {Row} */ row) => verdictMark(row.verdict)}
+      : column,
+  );
+  /** @type {(verdict: string, count: number) => HTMLElement} */
+  const button = (verdict, count) => {
+    const text = `${formatCount(count)} ${verdict || 'in all'}`;
+    const element = h(
+      'button',
+      {class: 'plain-button', click: () => chosen.set(verdict)},
+      verdictMark(verdict, text) || text,
+    );
+    element.disabled = count === 0;
+    follow([chosen], () => element.setAttribute('aria-pressed', String(chosen.value === verdict)));
+    return element;
+  };
+  return h(
+    'div',
+    {},
+    h(
+      'div',
+      {class: 'controls verdict-filter', role: 'group', 'aria-label': 'Verdict'},
+      button('', sum(counts.map(({count}) => count))),
+      counts.map(({verdict, count}) => button(verdict, count)),
+    ),
+    live([chosen], () => {
+      const listed = rows.filter((row) => !chosen.value || row.verdict === chosen.value);
+      const unlisted =
+        (counts.find((row) => row.verdict === chosen.value)?.count ?? 0) - listed.length;
+      return [
+        table.show(marked, listed),
+        unlisted > 0 &&
+          h('p', {class: 'note'}, `${formatCount(unlisted)} more changed too little to be listed.`),
+      ];
+    }),
+  );
 }

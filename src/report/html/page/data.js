@@ -102,6 +102,8 @@ const chosenMetric = new Choice(
   ),
 );
 const chosenRegion = new Choice(NONE);
+const chosenWait = new Choice(NONE);
+const chosenSection = new Choice('');
 
 /**
  * Regions whose short labels would be the same get a mark that tells them apart.
@@ -128,7 +130,39 @@ function withDistinctLabels(names) {
   return names;
 }
 
-/** What a run's locations are called: ranks, unless some rank has several threads. */
+/**
+ * Whether a search finds a region, by its whole name, its binary, or its label as it is shown.
+ * @param {Row} name
+ * @param {string} text in lower case
+ */
+function isFoundBy({name, label, module}, text) {
+  return [name, label, module].some((form) => form.toLowerCase().includes(text));
+}
+
+/**
+ * @param {number} rank
+ * @param {number} thread
+ */
+function locationName(rank, thread) {
+  return RUN.locations > RUN.ranks ? `rank ${rank}, thread ${thread}` : `rank ${rank}`;
+}
+
+/** What a run's threads are called: ranks, unless some rank has several. */
+function threadNoun() {
+  return RUN.threads > RUN.ranks ? 'thread' : 'rank';
+}
+
+/** The same for its threads and GPU streams together. */
 function locationNoun() {
-  return RUN.locations > RUN.ranks ? 'thread' : 'rank';
+  return RUN.locations > RUN.threads ? 'location' : threadNoun();
+}
+
+/** What is clustered and drawn side by side. */
+function memberNoun() {
+  return RUN.compares_threads ? 'thread' : 'rank';
+}
+
+/** Only a sum has a total, shares and widths. */
+function isSum() {
+  return METRICS[chosenMetric.value].aggregate === 'sum';
 }

@@ -1,4 +1,4 @@
-// The panel that opens for the chosen region: its distribution, callers and callees.
+// What the panel shows of the chosen region: its distribution, callers and callees.
 
 const MOST_NEIGHBOURS = 50;
 
@@ -11,7 +11,12 @@ function histogram(row) {
   return h(
     'div',
     {class: 'histogram'},
-    h('h3', {}, `Distribution over ${formatNoun(row.present, locationNoun())}`),
+    h(
+      'h3',
+      {},
+      `Distribution of exclusive ${METRICS[chosenMetric.value].name} `,
+      `over ${formatNoun(row.present, locationNoun())}`,
+    ),
     barChart(counts, (bin) => [
       formatNoun(counts[bin], locationNoun()),
       `${edge(bin)} to ${edge(bin + 1)}`,
@@ -24,15 +29,34 @@ function histogram(row) {
 function valuesByRank(position) {
   const columns = [...HEAT_COLUMNS].sort((a, b) => a.rank - b.rank || a.thread - b.thread);
   const values = columns.map((column) => heatValue(column, position));
+  const items = values.map((value, index) => ({
+    label: h('span', {class: 'clip'}, columnName(columns[index])),
+    value,
+    text: formatMetric(value),
+  }));
   return h(
     'div',
     {class: 'by-rank'},
-    h('h3', {}, `Exclusive by ${locationNoun()}`),
+    h('h3', {}, `Exclusive ${METRICS[chosenMetric.value].name} by ${memberNoun()}`),
     barChart(values, (index) => [columnName(columns[index]), formatMetric(values[index])]),
     axisEnds(
-      `rank ${columns[0].rank}`,
+      RUN.compares_threads ? `thread ${columns[0].thread}` : `rank ${columns[0].rank}`,
       `up to ${formatMetric(largest(values))}`,
-      `rank ${largest(columns.map((column) => column.last_rank))}`,
+      `${memberNoun()} ${largest(columns.map((column) => column.last))}`,
+    ),
+    h(
+      'details',
+      {},
+      h('summary', {}, `List the ${memberNoun()}s, the largest first`),
+      h(
+        'div',
+        {class: 'neighbours'},
+        barList(
+          items.sort((a, b) => b.value - a.value),
+          largest(values),
+          'var(--less)',
+        ),
+      ),
     ),
   );
 }
@@ -40,9 +64,11 @@ function valuesByRank(position) {
 /**
  * Inclusive values by calling and by called region. A recursive call is counted once.
  * @param {number} region
+ * @param {boolean} isOnGpu
  */
-function findNeighbours(region) {
-  const inclusive = inclusiveValues(0, false);
+function findNeighbours(region, isOnGpu) {
+  const streams = rowsOf('tree_groups').findIndex(({name}) => name === 'All GPU streams');
+  const inclusive = inclusiveValues(isOnGpu ? streams : 0, false);
   const isWithin = new Uint8Array(TREE.top + 1);
   /** @type {Map<number, number>[]} */
   const [callers, callees] = [new Map(), new Map()];
@@ -77,7 +103,7 @@ function neighbourList(heading, values) {
   return h(
     'div',
     {class: heading.toLowerCase()},
-    h('h3', {}, heading),
+    h('h3', {}, `${heading}, by inclusive ${METRICS[chosenMetric.value].name}`),
     h(
       'div',
       {class: 'neighbours'},
@@ -95,10 +121,39 @@ function regionSums(row) {
     `${formatMetric(row.inclusive)} inclusive`,
     row.calls > 0 && formatNoun(row.calls, 'call'),
     RUN.locations > 1 && `median ${formatMetric(row.median)}`,
-    RUN.ranks > 1 && `most on rank ${row.max_rank}`,
+    RUN.ranks > 1 && row.top_rank !== NONE && `most on rank ${row.top_rank}`,
   ]
     .filter(Boolean)
     .join(' · ');
+}
+
+/**
+ * The region's sums in what the icicle covers, if that is not the whole run.
+ * @param {number} region
+ */
+function sumsInScope(region) {
+  const {text, nodes} = treeScope.value;
+  if (!text || !isSum()) {
+    return [];
+  }
+  const isMeasured = canShowMeasured() && showsMeasured.value === 1;
+  const own = treeValues('tree_exclusive', chosenGroup.value, isMeasured);
+  const inclusive = inclusiveValues(chosenGroup.value, isMeasured);
+  const isOwn = (/** @type {number} */ node) => nodes[node] === 1 && TREE.region[node] === region;
+  const total = (/** @type {number[]} */ among, /** @type {number[]} */ values) =>
+    formatMetric(sum(among.map((node) => values[node])));
+  const hasFolds = TREE.folded.some((count, node) => count > 0 && nodes[node]);
+  return [
+    h('h3', {}, `In the tree: ${text}`),
+    h(
+      'p',
+      {class: 'lead in-scope'},
+      `${total(range(TREE.top).filter(isOwn), own)} exclusive · `,
+      `${total(outermostNodes(isOwn), inclusive)} inclusive`,
+      hasFolds && ', without what is in folded paths',
+    ),
+    h('h3', {}, `On all ${RUN.ranks > 1 ? 'ranks and ' : ''}call paths`),
+  ];
 }
 
 /** @param {number} region */
@@ -107,32 +162,27 @@ function regionDetail(region) {
   const rows = regionRows();
   const position = rows.findIndex((row) => row.region === region);
   const isSpread = position !== NONE && RUN.locations > 1;
-  const neighbours = RUN.tree_kind !== 'flat' && findNeighbours(region);
+  const neighbours =
+    RUN.tree_kind !== 'flat' && isSum() && findNeighbours(region, rows[position]?.on_gpu === 1);
   const origin = [name !== label && name, module, file && line > 0 ? `${file}:${line}` : file];
   return [
+    panelHeader(label, h('div', {class: 'full-name muted'}, origin.filter(Boolean).join(' · '))),
+    sumsInScope(region),
     h(
-      'header',
-      {},
-      h(
-        'div',
-        {},
-        h('h2', {class: 'clip'}, label),
-        h('div', {class: 'full-name muted'}, origin.filter(Boolean).join(' · ')),
-        h(
-          'p',
-          {class: 'lead'},
-          position === NONE
-            ? 'This region is too light for the table of regions.'
-            : regionSums(rows[position]),
-        ),
-      ),
-      h('button', {class: 'plain-button', click: () => chosenRegion.set(NONE)}, 'Close'),
+      'p',
+      {class: 'lead sums'},
+      position === NONE
+        ? 'This region is too light for the table of regions.'
+        : regionSums(rows[position]),
     ),
     h(
       'div',
       {class: 'columns'},
       isSpread && histogram(rows[position]),
-      isSpread && position < heatRegionCount() && valuesByRank(position),
+      isSpread &&
+        position < heatRegionCount() &&
+        !(RUN.compares_threads && rows[position].on_gpu) &&
+        valuesByRank(position),
       neighbours && neighbourList('Callers', neighbours.callers),
       neighbours && neighbourList('Callees', neighbours.callees),
     ),
@@ -140,17 +190,4 @@ function regionDetail(region) {
       TREE.folded?.some(Boolean) &&
       h('p', {class: 'note'}, 'Calls within folded paths are not among the callers and callees.'),
   ];
-}
-
-function addDetail() {
-  const panel = find('#detail');
-  follow([chosenRegion, chosenMetric], () => {
-    panel.hidden = !RUN || chosenRegion.value === NONE;
-    fill(panel, panel.hidden ? [] : regionDetail(chosenRegion.value));
-    for (const button of document.querySelectorAll('[data-region]')) {
-      const region = Number(button.getAttribute('data-region'));
-      button.classList.toggle('chosen', region === chosenRegion.value);
-    }
-  });
-  addEventListener('keydown', ({key}) => key === 'Escape' && chosenRegion.set(NONE));
 }

@@ -5,7 +5,7 @@
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Record<string, string | number | (() => void)>} attributes functions are listeners
+ * @param {Record<string, string | number | EventListener>} attributes functions are listeners
  * @param {(Child | Child[])[]} children
  * @returns {HTMLElementTagNameMap[Tag]}
  */
@@ -60,17 +60,45 @@ function notesOf(section) {
 }
 
 /**
+ * A plain link would replace the choices in the address.
+ * @param {string} id
+ * @param {string} text
+ */
+function sectionLink(id, text) {
+  const click = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    chosenSection.set(id);
+  };
+  return h('a', {href: `#section=${id}`, click}, text);
+}
+
+/** Call it after all else is in the address, since other choices move the sections. */
+function followSection() {
+  const sections = [...document.querySelectorAll('section')];
+  const named = (/** @type {string} */ id) => sections.find((section) => section.id === id);
+  keepInAddress('section', chosenSection, {
+    format: String,
+    parse: (id) => named(id)?.id,
+    isStep: true,
+  });
+  follow([chosenSection], () => {
+    named(chosenSection.value)?.scrollIntoView();
+    named(chosenSection.value)?.focus({preventScroll: true});
+  });
+}
+
+/**
  * @param {string} id
  * @param {string} heading
  * @param {string} lead
  * @param {(Child | Child[])[]} content
  */
 function addSection(id, heading, lead, ...content) {
-  find('nav').append(h('a', {href: `#${id}`}, heading));
+  find('nav').append(sectionLink(id, heading));
   find('main').append(
     h(
       'section',
-      {id},
+      {id, tabindex: -1},
       h('h2', {}, heading),
       h('p', {class: 'lead'}, lead),
       ...content,
@@ -81,6 +109,7 @@ function addSection(id, heading, lead, ...content) {
 
 /**
  * A menu that sets a choice to the position of an option; nothing if there is only one.
+ * Like a search box, it is kept in the address under its label.
  * @param {string} label
  * @param {string[]} options
  * @param {Choice<number>} choice
@@ -93,6 +122,7 @@ function menu(label, options, choice) {
   );
   select.addEventListener('change', () => choice.set(select.selectedIndex));
   follow([choice], () => (select.selectedIndex = choice.value));
+  keepInAddress(label, choice, oneOf(options));
   return options.length > 1 && h('label', {}, label, select);
 }
 
@@ -114,8 +144,37 @@ function searchBox(label, choice) {
     placeholder: label,
     'aria-label': label,
   });
-  input.addEventListener('input', () => choice.set(input.value.trim().toLowerCase()));
+  const plain = (/** @type {string} */ text) => text.trim().toLowerCase();
+  input.addEventListener('input', () => choice.set(plain(input.value)));
+  follow([choice], () => {
+    if (plain(input.value) !== choice.value) {
+      input.value = choice.value;
+    }
+  });
+  keepInAddress(label.split(' ')[0], choice, {format: String, parse: plain});
   return input;
+}
+
+/**
+ * @param {(string | false)[]} lines without any, the tooltip is hidden
+ * @param {number} x in the window
+ * @param {number} y
+ */
+function showTooltip(lines, x, y) {
+  const tooltip = find('#tooltip');
+  fill(
+    tooltip,
+    lines.map((line) => line && h('div', {}, line)),
+  );
+  tooltip.hidden = !lines.some(Boolean);
+  const left = Math.min(x + 14, innerWidth - tooltip.offsetWidth - 20);
+  const fitsBelow = y + tooltip.offsetHeight + 24 < innerHeight;
+  tooltip.style.left = `${Math.max(4, left)}px`;
+  tooltip.style.top = `${y + (fitsBelow ? 18 : -tooltip.offsetHeight - 10)}px`;
+}
+
+function hideTooltip() {
+  find('#tooltip').hidden = true;
 }
 
 /**
@@ -123,21 +182,11 @@ function searchBox(label, choice) {
  * @param {(event: MouseEvent) => (string | false)[]} describe gives lines, or none
  */
 function addTooltip(element, describe) {
-  const tooltip = find('#tooltip');
-  element.addEventListener('mousemove', (event) => {
-    const lines = describe(event).filter(Boolean);
-    fill(
-      tooltip,
-      lines.map((line) => h('div', {}, line)),
-    );
-    tooltip.hidden = lines.length === 0;
-    const left = Math.min(event.clientX + 14, innerWidth - tooltip.offsetWidth - 20);
-    const fitsBelow = event.clientY + tooltip.offsetHeight + 24 < innerHeight;
-    tooltip.style.left = `${Math.max(4, left)}px`;
-    tooltip.style.top = `${event.clientY + (fitsBelow ? 18 : -tooltip.offsetHeight - 10)}px`;
-  });
+  element.addEventListener('mousemove', (event) =>
+    showTooltip(describe(event), event.clientX, event.clientY),
+  );
   for (const type of ['mouseleave', 'click']) {
-    element.addEventListener(type, () => (tooltip.hidden = true));
+    element.addEventListener(type, hideTooltip);
   }
   return element;
 }
@@ -158,7 +207,7 @@ function regionButton(region, color) {
       class: 'region clip',
       title: name,
       'data-region': region,
-      click: () => chosenRegion.set(region),
+      click: () => openPanel(chosenRegion, region),
     },
     swatch(color ?? FAMILIES[family].color),
     label,

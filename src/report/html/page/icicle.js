@@ -8,11 +8,17 @@
  * @property {(node: number) => string} value a short text for the box
  * @property {(node: number) => (string | false)[]} describe
  * @property {(width: number) => string} describeMatches
+ * @property {string} [part] what the values are of, unless that is the whole run
  */
 
 /**
- * Where a box lies. If `narrow` is above 0, it stands for that many children of the node.
- * @typedef {{node: number, level: number, start: number, share: number, narrow: number}} Place
+ * Where a box lies. If `narrow` has nodes, it stands for those children of the node.
+ * @typedef {{node: number, level: number, start: number, share: number, narrow: number[]}} Place
+ */
+
+/**
+ * The node that fills the width, and how many of its widest children are left out.
+ * @typedef {{node: number, skipped: number}} Zoom
  */
 
 const FRAME_HEIGHT = 24;
@@ -59,10 +65,27 @@ function nodeName(node, form) {
   return NAMES[TREE.region[node]]?.[form] ?? formatNoun(TREE.folded[node], 'folded path');
 }
 
+/** @type {AddressForm<Zoom>} */
+const ZOOM_FORM = {
+  format: ({node, skipped}) => (skipped > 0 ? `${node}.${skipped}` : String(node)),
+  parse: (text) => {
+    const [node, skipped = 0] = text.split('.').map(Number);
+    const isValid = /^\d+(\.\d+)?$/.test(text) && node <= TREE.top;
+    return isValid ? {node, skipped} : undefined;
+  },
+  isStep: true,
+};
+
+/**
+ * What the page's icicle covers, for the panel: a text, if that is not all, and 1 for each node.
+ * @type {Choice<{text: string, nodes: Uint8Array}>}
+ */
+const treeScope = new Choice({text: '', nodes: new Uint8Array()});
+
 class Icicle {
   constructor() {
-    this.focus = new Choice(TREE.top);
-    this.skipped = 0;
+    /** @type {Choice<Zoom>} */
+    this.zoomed = new Choice({node: TREE.top, skipped: 0});
     this.pixels = 0;
     this.search = new Choice('');
     this.status = h('span', {class: 'muted', role: 'status'});
@@ -78,8 +101,13 @@ class Icicle {
     /** @type {string[]} */
     this.marks = [];
 
-    follow([this.focus, this.search], () => this.draw());
-    addEventListener('resize', () => this.draw());
+    follow([this.zoomed], () => this.applyZoom());
+    follow([this.search], () => this.draw());
+    new ResizeObserver(() => {
+      if (this.frames.clientWidth !== this.pixels) {
+        requestAnimationFrame(() => this.draw());
+      }
+    }).observe(this.frames);
     follow([chosenRegion], () => this.markChosen());
     addTooltip(this.frames, ({target}) => {
       const node = Number(/** @type {HTMLElement} */ (target).dataset.node ?? NONE);
@@ -93,44 +121,68 @@ class Icicle {
   show(view) {
     this.view = view;
     this.widths = sumUpwards(view.own.map((width) => Math.max(0, width)));
-    this.zoom(this.widths[this.focus.value] > 0 ? this.focus.value : TREE.top);
+    // This comes after the menus, since a zoom is valid only with their choices.
+    keepInAddress('zoom', this.zoomed, ZOOM_FORM);
+    this.applyZoom();
   }
 
-  /**
-   * Marks the matches and what lies above them, so that one too narrow to draw can be found.
-   * @param {IcicleView} view
-   */
-  findMatches(view) {
-    const text = this.search.value;
-    const isMatch = NAMES.map(({name}) => text !== '' && name.toLowerCase().includes(text));
-    const isBelowMatch = new Uint8Array(TREE.top + 1);
-    let count = 0;
-    let width = 0;
-    this.marks = new Array(TREE.top + 1).fill('');
-    TREE.parent.forEach((parent, node) => {
-      const matches = isMatch[TREE.region[node]] && this.widths[node] > 0;
-      isBelowMatch[node] = matches ? 1 : isBelowMatch[parent];
-      if (matches) {
-        this.marks[node] = 'match';
-        count++;
-        width += isBelowMatch[parent] ? 0 : this.widths[node];
-      }
-    });
-    for (let node = TREE.top - 1; node >= 0; node--) {
-      this.marks[TREE.parent[node]] ||= this.marks[node] && 'holds-match';
+  get focus() {
+    return this.zoomed.value.node;
+  }
+
+  get isZoomed() {
+    return this.focus !== TREE.top || this.zoomed.value.skipped > 0;
+  }
+
+  /** The nodes that, with all below them, fill the width. */
+  zoomRoots() {
+    return this.zoomed.value.skipped > 0 ? this.widestChildren(this.focus) : [this.focus];
+  }
+
+  applyZoom() {
+    if (!this.view) {
+      return;
     }
-    this.status.textContent =
-      text && `${formatNoun(count, 'path')}: ${view.describeMatches(width)}`;
-    this.frames.classList.toggle('searching', text !== '');
+    const roots = this.zoomRoots();
+    if (this.isZoomed && !roots.some((node) => this.widths[node] > 0)) {
+      this.zoomed.set({node: TREE.top, skipped: 0});
+      return;
+    }
+    const nodes = new Uint8Array(TREE.top + 1);
+    roots.forEach((node) => (nodes[node] = 1));
+    TREE.parent.forEach((parent, node) => (nodes[node] ||= nodes[parent]));
+    const narrow = this.zoomed.value.skipped > 0 ? 'the narrow paths below ' : '';
+    const zoom = this.isZoomed && `zoomed to ${narrow}${nodeName(this.focus, 'label')}`;
+    treeScope.set({text: [this.view.part, zoom].filter(Boolean).join(', '), nodes});
+    this.draw();
   }
 
   /**
+   * Zooms as a click does: the box gets the keyboard's focus, and nothing covers it.
    * @param {number} node
-   * @param {number} [skipped] how many of its widest children to leave out
+   * @param {number} [skipped]
    */
   zoom(node, skipped = 0) {
-    this.skipped = skipped;
-    this.focus.set(node);
+    this.zoomed.set({node, skipped});
+    const frame = /** @type {HTMLElement} */ (this.frames.querySelector('.zoomed'));
+    frame.focus({preventScroll: true});
+    uncover(frame, this.frames);
+  }
+
+  /**
+   * A second click on the box that fills the width leads on into the panel.
+   * @param {number} node
+   */
+  choose(node) {
+    const region = TREE.region[node];
+    if (RUN && region !== NONE && node === this.focus && region === chosenRegion.value) {
+      openPanel(chosenRegion, region);
+    } else {
+      chosenRegion.set(region);
+    }
+    if (node !== this.focus || this.zoomed.value.skipped > 0) {
+      this.zoom(node);
+    }
   }
 
   /**
@@ -138,39 +190,45 @@ class Icicle {
    * @param {Place} place
    */
   frame(view, {node, level, start, share, narrow}) {
-    const color = narrow === 0 && TREE.region[node] !== NONE ? view.color(node) : FOLDED_COLOR;
+    const isNarrow = narrow.length > 0;
+    const color = !isNarrow && TREE.region[node] !== NONE ? view.color(node) : FOLDED_COLOR;
+    const mark = isNarrow ? this.holdsMatch(narrow) && 'holds-match' : this.marks[node];
     const frame = h('button', {
-      class: `frame ${narrow > 0 ? 'narrow' : this.marks[node]}`,
+      class: `frame ${mark || ''}`,
       style:
-        `top: ${level * FRAME_HEIGHT}px; left: ${cssPercent(start)}; ` +
+        `top: ${level * FRAME_HEIGHT}px; --left: ${cssPercent(start)}; ` +
         `width: ${cssPercent(share)}; background: ${color}`,
     });
     const letters = (share * this.pixels) / LETTER_WIDTH;
     const hasRoom = letters > 4;
-    frame.tabIndex = hasRoom ? 0 : -1;
-    if (narrow > 0) {
+    frame.tabIndex = hasRoom || mark ? 0 : -1;
+    frame.classList.toggle('narrow', isNarrow);
+    frame.classList.toggle('zoomed', !isNarrow && node === this.focus);
+    if (isNarrow) {
       const count = TREE.children[node].filter((child) => this.widths[child] > 0).length;
-      frame.title = `${formatNoun(narrow, 'path')} too narrow to draw`;
+      frame.title = `${formatNoun(narrow.length, 'path')} too narrow to draw`;
       frame.append(hasRoom ? frame.title : '');
-      frame.addEventListener('click', () => this.zoom(node, count - narrow));
+      frame.addEventListener('click', () => this.zoom(node, count - narrow.length));
     } else {
       frame.dataset.node = String(node);
       const label = hasRoom ? nodeName(node, 'label') : '';
       // A number that is cut short would be misread.
       const withValue = hasRoom ? `${label} · ${view.value(node)}` : '';
       frame.append(withValue.length < letters ? withValue : label);
-      frame.addEventListener('click', () => {
-        this.zoom(node);
-        chosenRegion.set(TREE.region[node]);
-      });
+      frame.addEventListener('click', () => this.choose(node));
     }
     return frame;
+  }
+
+  /** @param {number[]} nodes */
+  holdsMatch(nodes) {
+    return nodes.some((node) => this.marks[node]);
   }
 
   /** The callers of the focus, from the top down; of a long chain, the nearest. */
   callers() {
     const chain = [];
-    for (let node = this.focus.value; node !== TREE.top; node = TREE.parent[node]) {
+    for (let node = this.focus; node !== TREE.top; node = TREE.parent[node]) {
       chain.push(TREE.parent[node]);
     }
     chain.reverse().splice(1, chain.length - MOST_LEVELS_ABOVE);
@@ -181,19 +239,18 @@ class Icicle {
   widestChildren(node) {
     const children = TREE.children[node].filter((child) => this.widths[child] > 0);
     children.sort((a, b) => this.widths[b] - this.widths[a]);
-    return node === this.focus.value ? children.slice(this.skipped) : children;
+    return node === this.focus ? children.slice(this.zoomed.value.skipped) : children;
   }
 
   /** @param {number} firstLevel */
   layOut(firstLevel) {
     const widthOf = (/** @type {number[]} */ nodes) => sum(nodes.map((node) => this.widths[node]));
-    const focus = this.focus.value;
-    const whole = widthOf(this.skipped > 0 ? this.widestChildren(focus) : [focus]);
+    const whole = widthOf(this.zoomRoots());
     /** @type {Place[]} */
-    const places = [{node: focus, level: firstLevel, start: 0, share: 1, narrow: 0}];
+    const places = [{node: this.focus, level: firstLevel, start: 0, share: 1, narrow: []}];
     this.deeper.hidden = true;
     for (const {node, level, start, narrow} of places) {
-      const children = narrow > 0 ? [] : this.widestChildren(node);
+      const children = narrow.length > 0 ? [] : this.widestChildren(node);
       if (children.length > 0 && level - firstLevel >= MOST_LEVELS) {
         this.deeper.hidden = false;
         continue;
@@ -202,17 +259,17 @@ class Icicle {
       let next = start;
       for (const child of wide) {
         const share = this.widths[child] / whole;
-        places.push({node: child, level: level + 1, start: next, share, narrow: 0});
+        places.push({node: child, level: level + 1, start: next, share, narrow: []});
         next += share;
       }
       const rest = children.slice(wide.length);
-      if (widthOf(rest) > NARROWEST_FRAME * whole) {
+      if (widthOf(rest) > NARROWEST_FRAME * whole || this.holdsMatch(rest)) {
         places.push({
           node,
           level: level + 1,
           start: next,
           share: widthOf(rest) / whole,
-          narrow: rest.length,
+          narrow: rest,
         });
       }
     }
@@ -225,16 +282,24 @@ class Icicle {
       return;
     }
     this.pixels = this.frames.clientWidth;
-    this.findMatches(view);
+    this.marks = markMatches(this.search.value, this.widths);
+    this.status.textContent = this.search.value && describeSearch(view, this);
+    this.frames.classList.toggle('searching', this.search.value !== '');
+    const focused = this.frames.querySelector(':focus')?.getAttribute('data-node');
     const above = this.callers().map((node, level) =>
-      this.frame(view, {node, level, start: 0, share: 1, narrow: 0}),
+      this.frame(view, {node, level, start: 0, share: 1, narrow: []}),
     );
     const places = this.layOut(above.length);
     above.forEach((frame) => frame.classList.add('above'));
     fill(this.frames, [above, places.map((place) => this.frame(view, place))]);
     this.frames.style.height = `${(places[places.length - 1].level + 1) * FRAME_HEIGHT}px`;
-    this.reset.hidden = this.focus.value === TREE.top && this.skipped === 0;
+    this.reset.hidden = !this.isZoomed;
     this.markChosen();
+    if (focused !== undefined) {
+      /** @type {HTMLElement | null} */
+      const same = this.frames.querySelector(`[data-node="${focused}"]`);
+      (same ?? find('.frame.zoomed')).focus({preventScroll: true});
+    }
   }
 
   markChosen() {

@@ -57,7 +57,8 @@ function boxPlot({min, q1, median, q3, max, present}) {
     ],
   );
   return addTooltip(plot, () => [
-    `Median ${formatMetric(median)}, of ${formatNoun(present, locationNoun())} that have it`,
+    `Exclusive values of the ${formatNoun(present, locationNoun())} that have it`,
+    `The median is ${formatMetric(median)}`,
     `Half lie from ${formatMetric(q1)} to ${formatMetric(q3)}`,
     `All lie from ${formatMetric(min)} to ${formatMetric(max)}`,
   ]);
@@ -85,17 +86,66 @@ function barChart(values, describe) {
       () => describe(index),
     ),
   );
-  return h('div', {class: values.length > 64 ? 'bars dense' : 'bars'}, bars);
+  const element = h('div', {class: values.length > 64 ? 'bars dense' : 'bars'}, bars);
+  return addCellKeys(element, {columns: values.length, rows: 1, describe});
+}
+
+/**
+ * An element that is divided evenly.
+ * @typedef {object} Cells
+ * @property {number} columns
+ * @property {number} rows
+ * @property {(column: number, row: number) => (string | false)[]} describe
+ * @property {(column: number, row: number) => void} [choose]
+ */
+
+/**
+ * Lets the arrow keys, Home and End read the cells, and Enter choose one.
+ * @param {HTMLElement} element
+ * @param {Cells} cells
+ */
+function addCellKeys(element, {columns, rows, describe, choose}) {
+  /** @type {Record<string, number[] | undefined>} */
+  const steps = {
+    ArrowLeft: [-1, 0],
+    ArrowRight: [1, 0],
+    ArrowUp: [0, -1],
+    ArrowDown: [0, 1],
+    Home: [-columns, 0],
+    End: [columns, 0],
+  };
+  let [column, row] = [0, 0];
+  const move = (/** @type {number[]} */ [right, down]) => {
+    column = Math.max(0, Math.min(columns - 1, column + right));
+    row = Math.max(0, Math.min(rows - 1, row + down));
+    for (const [name, value] of Object.entries({column, row, columns, rows})) {
+      element.style.setProperty(`--${name}`, String(value));
+    }
+    const {left, top, width, height} = element.getBoundingClientRect();
+    const [x, y] = [left + (width * (column + 0.5)) / columns, top + (height * (row + 1)) / rows];
+    showTooltip(describe(column, row), x, y - 12);
+  };
+  element.classList.add('cells');
+  element.tabIndex = rows > 0 ? 0 : -1;
+  element.setAttribute('role', 'application');
+  element.setAttribute('aria-label', 'Chart; the arrow keys read its values');
+  element.addEventListener('focus', () => element.matches(':focus-visible') && move([0, 0]));
+  element.addEventListener('blur', hideTooltip);
+  element.addEventListener('keydown', (event) => {
+    const step = steps[event.key];
+    if (step && !event.altKey && !event.metaKey) {
+      event.preventDefault();
+      move(step);
+    } else if (event.key === 'Enter') {
+      choose?.(column, row);
+    }
+  });
+  return element;
 }
 
 /**
  * A cell a pixel, stretched to fill its parent.
- * @param {object} grid
- * @param {number} grid.columns
- * @param {number} grid.rows
- * @param {(column: number, row: number) => number} grid.level as heatColor() takes it
- * @param {(column: number, row: number) => (string | false)[]} grid.describe
- * @param {(column: number, row: number) => void} [grid.choose]
+ * @param {Cells & {level: (column: number, row: number) => number}} grid with heatColor()'s levels
  */
 function heatGrid({columns, rows, level, describe, choose}) {
   const canvas = h('canvas', {class: 'grid', width: columns, height: rows});
@@ -112,5 +162,6 @@ function heatGrid({columns, rows, level, describe, choose}) {
     Math.max(0, Math.min(rows - 1, Math.floor((rows * event.offsetY) / canvas.clientHeight))),
   ];
   canvas.addEventListener('click', (event) => choose?.(...cellAt(event)));
-  return addTooltip(canvas, (event) => describe(...cellAt(event)));
+  addTooltip(canvas, (event) => describe(...cellAt(event)));
+  return addCellKeys(h('div', {class: 'grid'}, canvas), {columns, rows, describe, choose});
 }

@@ -1,11 +1,5 @@
 // What to know in the first minute: facts, caveats, findings and efficiencies.
 
-const EFFICIENCIES = [
-  ['Parallel efficiency', 'Time outside MPI, without start-up and shutdown'],
-  ['Load balance', 'Mean over largest time outside MPI'],
-  ['Communication efficiency', 'Largest time outside MPI over the run time'],
-];
-
 function addFacts() {
   find('main').append(
     h(
@@ -33,23 +27,24 @@ function sentence(text) {
 }
 
 /** @param {Row} finding */
-function findingItem({text, seconds, region}) {
+function findingItem({text, seconds, region, predicted}) {
   return h(
     'li',
     {},
-    h('span', {class: 'gain warm'}, formatQuantity(seconds, 's'), h('small', {}, 'to gain')),
+    h(
+      'span',
+      {class: 'gain warm'},
+      formatQuantity(seconds, 's'),
+      h('small', {}, predicted ? 'to gain' : 'at most'),
+    ),
     region === NONE
       ? h('span', {}, sentence(text))
-      : h('button', {click: () => chosenRegion.set(region)}, sentence(text)),
+      : h('button', {click: () => openPanel(chosenRegion, region)}, sentence(text)),
   );
 }
 
-/**
- * @param {number} value
- * @param {number} index
- */
-function gauge(value, index) {
-  const [name, meaning] = EFFICIENCIES[index];
+/** @param {Row} factor */
+function gauge({name, value, meaning}) {
   return h(
     'div',
     {class: 'gauge'},
@@ -62,19 +57,20 @@ function gauge(value, index) {
 function heaviestRegions() {
   return live([chosenMetric], () => {
     const {name, total} = METRICS[chosenMetric.value];
+    const place = RUN.has_both_devices ? ' on the CPU' : '';
     const rows = regionRows()
-      .filter((row) => NAMES[row.region].additive && row.exclusive > 0)
+      .filter((row) => NAMES[row.region].additive && row.exclusive > 0 && !row.on_gpu)
       .sort((a, b) => b.exclusive - a.exclusive)
       .slice(0, 4);
     return [
-      h('h3', {}, `Largest shares of ${name}`),
+      h('h3', {}, `Largest ${isSum() ? 'shares' : 'values'} of ${name}${place}`),
       barList(
         rows.map((row) => ({
           label: regionButton(row.region),
           value: row.exclusive,
-          text: formatShare(row.exclusive, total),
+          text: isSum() ? formatShare(row.exclusive, total) : formatMetric(row.exclusive),
         })),
-        total,
+        isSum() ? total : rows[0]?.exclusive,
         'var(--less)',
       ),
     ];
@@ -105,7 +101,7 @@ function addOverview() {
     return;
   }
   const findings = rowsOf('findings');
-  const efficiency = numbersOf('efficiency');
+  const efficiency = rowsOf('efficiency');
   addSection(
     'overview',
     findings.length > 0 ? 'Findings' : 'Overview',
@@ -116,7 +112,13 @@ function addOverview() {
       findings.length > 0
         ? h('ol', {class: 'findings'}, findings.map(findingItem))
         : h('div', {class: 'findings'}, heaviestRegions()),
-      efficiency.length > 0 && h('div', {class: 'gauges'}, efficiency.map(gauge)),
+      efficiency.length > 0 &&
+        h(
+          'div',
+          {class: 'gauges'},
+          efficiency.map(gauge),
+          notesOf('efficiency').map((text) => h('p', {class: 'note'}, text)),
+        ),
     ),
     foldedTable('Damaged files', 'damage'),
     foldedTable('Recorded settings', 'metadata'),

@@ -193,7 +193,10 @@ function addPanels() {
     const others = columns.filter(
       ({name}) => labels.length === 0 || (name !== LABEL && name !== 'name'),
     );
-    const table = new SortableTable().show([...labels, ...others].map(panelColumn), rows);
+    const shown = [...labels, ...others].map(panelColumn);
+    const table = columns.some(({name}) => name === 'verdict')
+      ? verdictTable(shown, rows)
+      : new SortableTable().show(shown, rows);
     addSection(
       panel.key,
       panel.heading,

@@ -1,8 +1,9 @@
-// The heat map of locations by regions, and what sets each cluster apart.
+// The heat map of ranks, or of a single rank's threads, by regions, and what marks each cluster.
 
 const HEAT_COLUMNS = rowsOf('heat_columns').map((column, index) => Object.assign(column, {index}));
 const HEAT_ROWS = 16;
 const HEAT_ROW_HEIGHT = 20;
+const FIRST_RANGES = 8;
 
 /** The heat map has the first regions of the table. */
 function heatRegionCount() {
@@ -20,13 +21,14 @@ function heatValue(column, position) {
 }
 
 /** @param {Row} column */
-function columnName({size, rank, thread, last_rank: lastRank, host}) {
+function columnName({size, rank, thread, last, host}) {
   if (size > 1) {
-    return `Mean of ${formatNoun(size, locationNoun())} among ranks ${rank}–${lastRank}`;
+    const among = RUN.compares_threads ? `threads ${thread}` : `ranks ${rank}`;
+    const members = `${formatNoun(size, memberNoun())} among ${among}–${last}`;
+    return isSum() ? `Mean of ${members}` : members;
   }
   return (
-    `Rank ${rank}${locationNoun() === 'thread' ? `, thread ${thread}` : ''}` +
-    (host ? ` on ${host}` : '')
+    `Rank ${rank}${RUN.compares_threads ? `, thread ${thread}` : ''}` + (host ? ` on ${host}` : '')
   );
 }
 
@@ -34,9 +36,8 @@ function columnName({size, rank, thread, last_rank: lastRank, host}) {
 function heatRows() {
   const rows = regionRows()
     .slice(0, heatRegionCount())
-    .map(({region}, position) => {
+    .map(({region, column_mean: mean}, position) => {
       const values = HEAT_COLUMNS.map((column) => heatValue(column, position));
-      const mean = sum(values.map((value, at) => value * HEAT_COLUMNS[at].size)) / RUN.locations;
       return {region, values, mean, most: largest(values)};
     });
   return rows
@@ -46,17 +47,27 @@ function heatRows() {
     .sort((a, b) => b.mean - a.mean);
 }
 
+/** @param {Row[]} columns of one rank or thread each */
+function heatAxis(columns) {
+  return h(
+    'div',
+    {class: 'heat-axis'},
+    columns.map(({last}) => h('span', {}, String(last))),
+  );
+}
+
 /** @param {boolean} isDifference */
 function heatMap(isDifference) {
   const rows = heatRows();
   const shown = rows.map(({values, mean}) =>
-    values.map((value) => value - (isDifference ? mean : 0)),
+    values.map((value) => (value ?? NaN) - (isDifference ? mean : 0)),
   );
   // Without a floor, the noise of a balanced run would get the strongest colours.
-  const floor = (0.02 * METRICS[chosenMetric.value].total) / RUN.locations;
-  const limit = Math.max(floor, largest(shown.flat().map(Math.abs)));
-  const hasRankAxis =
-    RUN.ranks === HEAT_COLUMNS.length && 45 * RUN.ranks < Math.min(innerWidth, 1240);
+  const floor = leastDifference() || 0.02 * largest(rows.map((row) => row.mean));
+  const limit = Math.max(floor, largest(shown.flat().map((value) => Math.abs(value) || 0)));
+  const hasAxis =
+    HEAT_COLUMNS.every(({size}) => size === 1) &&
+    45 * HEAT_COLUMNS.length < Math.min(innerWidth, 1240);
   const bands = rowsOf('bands').map(({band, name}) => {
     const columns = HEAT_COLUMNS.filter((column) => column.band === band);
     const grid = heatGrid({
@@ -69,7 +80,7 @@ function heatMap(isDifference) {
         `${formatMetric(rows[row].values[columns[at].index])}, ` +
           `against a mean of ${formatMetric(rows[row].mean)}`,
       ],
-      choose: (_, row) => chosenRegion.set(rows[row].region),
+      choose: (_, row) => openPanel(chosenRegion, rows[row].region),
     });
     const isWide = (columns.length / HEAT_COLUMNS.length) * Math.min(innerWidth, 1240) > 110;
     return h(
@@ -77,12 +88,7 @@ function heatMap(isDifference) {
       {class: 'heat-band', style: `flex-grow: ${columns.length}`},
       h('div', {class: 'clip', title: name}, isWide ? name : name.replace(/^Clusters? /, '')),
       h('div', {style: `height: ${rows.length * HEAT_ROW_HEIGHT}px`}, grid),
-      hasRankAxis &&
-        h(
-          'div',
-          {class: 'heat-axis'},
-          columns.map(({rank}) => h('span', {}, String(rank))),
-        ),
+      hasAxis && heatAxis(columns),
     );
   });
   const {unit} = METRICS[chosenMetric.value];
@@ -94,6 +100,7 @@ function heatMap(isDifference) {
         'div',
         {class: 'heat-labels'},
         rows.map((row) => regionButton(row.region)),
+        hasAxis && h('div', {class: 'muted axis-name'}, memberNoun()),
       ),
       bands,
     ),
@@ -107,20 +114,36 @@ function heatMap(isDifference) {
   ];
 }
 
-/** @param {Row} band */
-function clusterCard({band, name, size, ranks}) {
+/**
+ * The ranks or threads of a cluster. A long list opens on a click.
+ * @param {Row} band
+ */
+function memberList({size, members}) {
+  const ranges = members.split(',');
+  const noun = `${RUN.compares_threads ? 'Thread' : 'Rank'}${size > 1 ? 's' : ''}`;
+  const list = `${noun} ${ranges.join(', ')}`;
+  if (ranges.length <= FIRST_RANGES) {
+    return h('p', {class: 'lead'}, list);
+  }
+  return h(
+    'details',
+    {class: 'lead'},
+    h('summary', {}, `${noun} ${ranges.slice(0, FIRST_RANGES).join(', ')} and more`),
+    h('div', {class: 'members'}, members),
+  );
+}
+
+/** @param {Row} cluster */
+function clusterCard(cluster) {
+  const {band, name, size} = cluster;
   const {unit} = METRICS[0];
   const features = rowsOf('features').filter((feature) => feature.band === band);
   return h(
     'div',
     {class: 'cluster'},
-    h('h3', {}, `${name} · ${formatNoun(size, locationNoun())}`),
-    h(
-      'p',
-      {class: 'lead'},
-      `${/\D/.test(ranks) ? 'Ranks' : 'Rank'} ${ranks.replaceAll(',', ', ')}`,
-    ),
-    features.map(({region, value, others}) =>
+    h('h3', {}, `${name} · ${formatNoun(size, memberNoun())}`),
+    memberList(cluster),
+    features.map(({region, value, others, mark}) =>
       h(
         'div',
         {class: 'feature'},
@@ -129,7 +152,7 @@ function clusterCard({band, name, size, ranks}) {
           'span',
           {},
           h('span', {class: value > others ? 'warm' : 'cool'}, formatQuantity(value, unit)),
-          h('span', {class: 'muted'}, ` vs ${formatQuantity(others, unit)}`),
+          h('span', {class: 'muted'}, ` vs ${formatQuantity(others, unit)}${mark}`),
         ),
       ),
     ),
@@ -142,10 +165,10 @@ function addRanks() {
   }
   const coloring = new Choice(0);
   const bands = rowsOf('bands');
-  const noun = locationNoun();
+  const noun = memberNoun();
   addSection(
     'ranks',
-    'Ranks and clusters',
+    RUN.compares_threads ? 'Threads and clusters' : 'Ranks and clusters',
     `The heaviest regions' exclusive values on each ${noun}. ${
       bands.length > 1 ? 'Those that behave alike lie together.' : `The ${noun}s form one group.`
     }`,

@@ -110,8 +110,10 @@ class SortableTable {
       .slice(0, this.shown)
       .map((row) => line((each) => (each.cell ? each.cell(row) : String(each.value(row) ?? '–'))));
     const showMore = () => {
+      const first = this.shown;
       this.shown += FURTHER_ROWS;
       redraw();
+      this.element.querySelectorAll('tbody tr')[first].querySelector('button')?.focus();
     };
     fill(this.element, [
       h(

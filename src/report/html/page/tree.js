@@ -1,6 +1,6 @@
 // The call tree of one run, by metric, cluster, and corrected or measured time.
 
-/** Group 0 is the whole run, and group n + 1 is cluster n. */
+/** Group 0 is the whole run, and group n + 1 is cluster n. The GPUs' groups come last. */
 const chosenGroup = new Choice(0);
 const showsMeasured = new Choice(0);
 
@@ -48,7 +48,7 @@ function runView() {
   const own = treeValues('tree_exclusive', group, isMeasured);
   const inclusive = inclusiveValues(group, isMeasured);
   const total = inclusive[TREE.top];
-  const size = group === 0 ? RUN.locations : rowsOf('bands')[group - 1].size;
+  const {name, size} = rowsOf('tree_groups')[group];
   const withShare = (/** @type {number} */ value) =>
     `${formatMetric(value)} (${formatShare(value, total)})`;
   return {
@@ -58,10 +58,11 @@ function runView() {
     describe: (node) => [
       `Inclusive: ${withShare(inclusive[node])}`,
       node !== TREE.top && `Exclusive: ${withShare(own[node])}`,
-      size > 1 && `Mean inclusive per ${locationNoun()}: ${formatMetric(inclusive[node] / size)}`,
+      size > 1 && `Mean inclusive per ${memberNoun()}: ${formatMetric(inclusive[node] / size)}`,
       node !== TREE.top && formatNoun(numbersOf('tree_calls')[group * TREE.top + node], 'call'),
     ],
     describeMatches: withShare,
+    part: [group > 0 && name, isMeasured && 'as measured'].filter(Boolean).join(', '),
   };
 }
 
@@ -81,14 +82,16 @@ function addRunTree() {
     return;
   }
   const icicle = new Icicle();
-  const clusters = rowsOf('bands')
-    .slice(0, treeShape().groups - 1)
-    .map((band) => `${band.name} (${formatNoun(band.size, locationNoun())})`);
+  const groups = rowsOf('tree_groups').map(({name}) => name);
+  const drawing = h('div', {}, icicle.elements, familyLegend());
+  const noWidths = h('p', {class: 'note'}, 'This metric does not add up, so it gives no widths.');
   const timeMenu = h('span', {}, menu('Time', ['corrected', 'as measured'], showsMeasured));
+  const combined = RUN.is_averaged ? 'means' : 'sums';
   const lead =
     RUN.tree_kind === 'flat'
       ? `No call paths were measured. Widths are exclusive values, summed over ${locationNoun()}s.`
-      : `Callers lie above their callees; values are sums over ${locationNoun()}s. Click to zoom.`;
+      : `Callers lie above their callees; values are ${combined} over ${locationNoun()}s. ` +
+        'Click to zoom.';
   addSection(
     'tree',
     RUN.tree_kind === 'estimated' ? 'Call tree (estimated)' : 'Call tree',
@@ -97,15 +100,19 @@ function addRunTree() {
       'div',
       {class: 'controls'},
       metricMenu(),
-      menu('Cluster', ['All', ...clusters], chosenGroup),
+      menu(RUN.has_both_devices ? 'Part' : 'Cluster', groups, chosenGroup),
       timeMenu,
       icicle.controls,
     ),
-    icicle.elements,
-    familyLegend(),
+    drawing,
+    noWidths,
   );
   follow([chosenMetric, chosenGroup, showsMeasured], () => {
     timeMenu.hidden = !canShowMeasured();
-    icicle.show(runView());
+    drawing.hidden = !isSum();
+    noWidths.hidden = isSum();
+    if (isSum()) {
+      icicle.show(runView());
+    }
   });
 }

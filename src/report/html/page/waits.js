@@ -24,12 +24,14 @@ function causeColumn() {
         : h(
             'span',
             {},
-            `rank ${row.cause_rank}`,
+            causeName(row),
             h(
               'span',
               {class: 'muted'},
-              row.cause_region !== NONE && `, late to ${NAMES[row.cause_region].label}`,
               ` (${formatShare(row.cause_seconds, row.seconds)})`,
+              row.guessed ? ', guessed' : '',
+              ![NONE, row.region].includes(row.cause_region) &&
+                `, late to ${NAMES[row.cause_region].label}`,
             ),
           ),
   };
@@ -44,16 +46,26 @@ function addWaits() {
   const related = kinds.filter((kind) => !kind.is_idle);
   const seconds = sum(idle.map((kind) => kind.seconds));
   const columns = [
-    regionColumn('Waiting in'),
+    {...regionColumn('Waiting in'), cell: (/** @type {Row} */ row) => waitButton(row.index)},
     quantityColumn('Waited', 'seconds', 's'),
     textColumn('Kind', 'kind'),
     causeColumn(),
     textColumn('Called from', 'callers', 'text name muted'),
   ];
+  const table = new SortableTable('Waited').show(columns, WAIT_SITES);
+  table.addEventListener('click', ({target}) => {
+    const button = /** @type {Element} */ (target).closest('tbody tr')?.querySelector('button');
+    if (button && !button.contains(/** @type {Element} */ (target))) {
+      button.focus();
+      button.click();
+    }
+  });
   addSection(
     'waits',
     'Wait states',
-    `The ranks waited for each other for ${formatQuantity(seconds, 's')} in all.`,
+    seconds > 0
+      ? `Ranks and threads waited for each other for ${formatQuantity(seconds, 's')} in all.`
+      : 'No waiting was found in the calls that could be examined.',
     h(
       'div',
       {class: 'columns wait-kinds'},
@@ -61,7 +73,9 @@ function addWaits() {
       related.length > 0 &&
         h('div', {}, h('h3', {}, 'Related, and not part of that sum'), waitKinds(related)),
     ),
-    new SortableTable('Waited').show(columns, rowsOf('wait_sites')),
+    table,
+    WAIT_SITES.length > 0 &&
+      h('p', {class: 'note'}, 'Click a row to see who waited for whom, why and when.'),
   );
 }
 
