@@ -159,6 +159,22 @@ class Threads(GainCase):
             self.assertRegex(found["text"],
                              "^Thread {1} of rank {0} .* in kernel".format(*self.culprit))
 
+    def test_a_gain_that_needs_both_levels_says_so(self):
+        def program(time_of):
+            def run_round(planted, _):
+                planted.fork(time_of)
+                planted.meet()
+            return Planted(2, 3, run_round)
+
+        both = program(lambda rank, thread: 30 + 15 * rank + 45 * (thread == 1))
+        even = program(lambda *_: 30 + 7.5 + 45 / THREADS)
+        for words in ([], ["--no-waits"]):
+            found = self.findings(both, *words)[0]
+            self.assertAlmostEqual(found["seconds"], both.seconds - even.seconds, 4)
+            self.assertIn("balancing it over all threads of all ranks", found["text"])
+        threads_alone = program(lambda _, thread: 30 + 45 * (thread == 1))
+        self.assertNotIn("all ranks", self.findings(threads_alone, name="threads")[0]["text"])
+
     def test_a_serial_phase(self):
         program = self.hybrid(1, serial=45)
         found, = self.findings(program)

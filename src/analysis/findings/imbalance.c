@@ -48,6 +48,42 @@ static uint32_t *choose_regions(const rf_finder *finder, size_t *chosen)
     return order;
 }
 
+/*
+ * The draft names ranks or threads, but its remedy balances the region over all threads of all
+ * ranks. Where that gains more, the draft takes the larger bound and is marked to say so.
+ */
+static void widen_to_both_levels(const rf_finder *finder, const double *shared, rf_draft *draft)
+{
+    const rf_workload *workload = &finder->workload;
+    double *savings = rf_allocate(workload->rank_count, sizeof *savings);
+    double sum = 0;
+    size_t running = 0;
+
+    for (size_t thread = 0; thread < workload->thread_count; thread++) {
+        sum += shared[thread];
+        running += shared[thread] > 0;
+    }
+    double mean = sum / (double)RF_MAX(running, 1);
+    double most_between_ranks = 0;
+    double most_within_rank = 0;
+
+    for (size_t rank = 0; rank < workload->rank_count; rank++) {
+        double most = rf_workload_max(workload, rank, shared);
+        double own_mean = rf_workload_mean(workload, rank, shared);
+
+        savings[rank] = most > 0 ? most - mean : 0;
+        most_between_ranks = fmax(most_between_ranks, own_mean - mean);
+        most_within_rank = fmax(most_within_rank, most - own_mean);
+    }
+    double bound = rf_workload_bound(workload, savings);
+
+    if (rf_finder_matters(finder, fmin(most_between_ranks, most_within_rank), RF_MIN_SHARE)) {
+        draft->seconds = fmax(draft->seconds, bound);
+        draft->spans_levels = true;
+    }
+    free(savings);
+}
+
 /* Collective. A region gets one finding: on its ranks or on its threads, whichever gains more. */
 static void examine_region(rf_finder *finder, const rf_slow_ranks *overall, uint32_t region,
                            const double *serial, const double *shared)
@@ -67,12 +103,16 @@ static void examine_region(rf_finder *finder, const rf_slow_ranks *overall, uint
     bool is_part_of_host =
         finder->is_host_slow && ranks.bound < HOST_REGION_SHARE * overall->bound &&
         rf_ranges_contain(&overall->slow.numbers, workload->rank_numbers[ranks.slow.slowest]);
+    size_t drafted = finder->count;
 
     ranks.is_threaded = is_threaded;
     if (!is_part_of_host && ranks.bound > threads.bound) {
         rf_slow_ranks_report(finder, &ranks);
     } else if (threads.bound > 0) {
         rf_slow_threads_report(finder, &threads);
+    }
+    if (finder->count > drafted) {
+        widen_to_both_levels(finder, shared, &finder->drafts[drafted]);
     }
     for (size_t rank = 0; ranks.bound > threads.bound && rank < workload->rank_count; rank++) {
         finder->explained_barrier[rank] += threads.savings[rank];

@@ -26,7 +26,8 @@ static void print_changed(const rf_finder *finder, rf_draft *draft)
     if (draft->names_one_path) {
         rf_phrase_region(&finder->workload, draft->remedy.region, &draft->text);
         rf_buffer_append_text(&draft->text, " on all its call paths");
-    } else if (draft->remedy.region == draft->region || draft->region == RF_NONE) {
+    } else if (draft->remedy.kind == RF_REMEDY_NONE || draft->remedy.region == draft->region ||
+               draft->region == RF_NONE) {
         rf_buffer_append_text(&draft->text, "it");
     } else {
         rf_phrase_region(&finder->workload, draft->remedy.region, &draft->text);
@@ -52,6 +53,14 @@ static bool leaves_out_callees(const rf_workload *workload, rf_remedy remedy)
     }
     free(is_inside);
     return !remedy.is_inclusive && below > MIN_CALLEE_SHARE * own;
+}
+
+static void print_balanced(const rf_finder *finder, rf_draft *draft)
+{
+    rf_buffer_append_text(&draft->text, ". The gain is for balancing ");
+    print_changed(finder, draft);
+    rf_buffer_append_text(&draft->text,
+                          draft->spans_levels ? " over all threads of all ranks" : "");
 }
 
 static void print_futility(const rf_finder *finder, rf_draft *draft, double gain)
@@ -113,9 +122,8 @@ static void promise_balance(const rf_finder *finder, const rf_gains *gains, rf_d
     if (rf_finder_matters(finder, gain, RF_MIN_SHARE)) {
         bool is_halving_better = halving >= MIN_HALVING_RATIO * gain;
 
-        if (is_halving_better || *extent || draft->names_one_path) {
-            rf_buffer_append_text(&draft->text, ". The gain is for balancing ");
-            print_changed(finder, draft);
+        if (is_halving_better || *extent || draft->names_one_path || draft->spans_levels) {
+            print_balanced(finder, draft);
             rf_buffer_append_text(&draft->text, extent);
         }
         if (is_halving_better) {
@@ -153,6 +161,8 @@ void rf_promises_make(rf_finder *finder, const rf_gains *gains)
         } else if (gain) {
             promise(draft, gain->seconds);
             draft->is_dropped = !rf_finder_matters(finder, gain->seconds, RF_MIN_SHARE);
+        } else if (draft->spans_levels) {
+            print_balanced(finder, draft);
         }
     }
 }
