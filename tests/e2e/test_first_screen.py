@@ -47,6 +47,20 @@ class Findings(ScreenCase):
         self.assertIn("up to 40.0 ms Rank 0", self.screen(run, "--view", "findings"))
         self.assertIn("text 211 ms Rank 3", self.screen(DEMO, "--view", "findings"))
 
+    def test_waiting_is_a_share_of_the_time_that_the_efficiency_divides(self):
+        def run_round(program, _):
+            program.compute("MPI_Init", [900, 900])
+            program.compute("solve", [100, 50])
+            program.pass_on(0, 1)
+
+        screen = self.screen(Planted(2, 1, run_round).write(self.tmp / "run"))
+        self.assertIn("Parallel efficiency 75%", screen)
+        self.assertIn("Waiting: 50.0 ms, or 25.0% of the time after start-up", screen)
+
+    def test_what_barriers_lose_is_not_called_communication_alone(self):
+        self.assertRegex(self.screen(FIXTURES / "both-scorep-nested"),
+                         "x communication and synchronisation 41%.* x communication 100%")
+
     def test_the_nodes_that_tau_makes_up_are_no_hosts(self):
         self.assertNotIn("host", self.screen(FIXTURES / "otf2-native-8r", "--from", "otf2"))
 

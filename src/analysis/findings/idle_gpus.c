@@ -71,8 +71,9 @@ static void print_host_call(const rf_finder *finder, double total, rf_draft *dra
     double *seconds =
         rf_rank_tables_sum_inclusive(&profile->by_rank, RF_TABLE_STARVATION, &profile->tree);
     double outside = outside_calls(profile);
-    const char *whole =
-        rf_rank_tables_count(&profile->by_rank, RF_TABLE_GPU) > 1 ? "all ranks' idling" : "that";
+    const char *whole = rf_rank_tables_count(&profile->by_rank, RF_TABLE_GPU) > 1
+                            ? "such idling on all ranks"
+                            : "that";
     uint32_t node = find_host_call(profile, seconds, MAIN_SHARE * total);
 
     if (node == RF_NONE) {

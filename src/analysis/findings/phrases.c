@@ -1,5 +1,6 @@
 #include "analysis/findings/phrases.h"
 
+#include "base/memory.h"
 #include "base/units.h"
 #include "base/utf8.h"
 
@@ -32,14 +33,18 @@ static bool is_library(rf_time_kind kind)
     return kind != RF_TIME_NONE && !rf_time_is_computing(kind);
 }
 
+static bool is_part_of_caller(const rf_workload *workload, uint32_t node)
+{
+    uint32_t parent = workload->summary->profile.tree.nodes[node].parent;
+
+    return is_library(workload->kinds[node]) && parent != RF_NONE &&
+           workload->kinds[parent] == workload->kinds[node];
+}
+
 uint32_t rf_phrase_call_of(const rf_workload *workload, uint32_t node)
 {
-    const rf_node *nodes = workload->summary->profile.tree.nodes;
-    rf_time_kind kind = workload->kinds[node];
-
-    while (is_library(kind) && nodes[node].parent != RF_NONE &&
-           workload->kinds[nodes[node].parent] == kind) {
-        node = nodes[node].parent;
+    while (is_part_of_caller(workload, node)) {
+        node = workload->summary->profile.tree.nodes[node].parent;
     }
     return node;
 }
@@ -66,15 +71,20 @@ static uint64_t key_of_call(const rf_workload *workload, uint32_t node)
 
 double rf_phrase_call_seconds(const rf_workload *workload, uint32_t node)
 {
+    const rf_tree *tree = &workload->summary->profile.tree;
     uint64_t key = key_of_call(workload, node);
+    bool *is_in_call = rf_allocate(tree->count, sizeof *is_in_call);
     double seconds = 0;
 
-    for (uint32_t other = 0; other < workload->summary->profile.tree.count; other++) {
-        if (workload->kinds[other] == workload->kinds[node] &&
-            key_of_call(workload, other) == key) {
-            seconds += workload->node_seconds[other];
-        }
+    /* The tree is in pre-order, so a library's inner frame can take its caller's answer. */
+    for (uint32_t other = 0; other < tree->count; other++) {
+        is_in_call[other] = is_part_of_caller(workload, other)
+                                ? is_in_call[tree->nodes[other].parent]
+                                : workload->kinds[other] == workload->kinds[node] &&
+                                      key_of_call(workload, other) == key;
+        seconds += is_in_call[other] ? workload->node_seconds[other] : 0;
     }
+    free(is_in_call);
     return seconds;
 }
 

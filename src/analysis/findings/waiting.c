@@ -39,8 +39,10 @@ static bool are_roots_left_out(const rf_summary *summary)
 {
     double costs = 0;
 
-    for (rf_wait_kind kind = RF_WAIT_FIRST_DELAY; kind <= RF_WAIT_UNATTRIBUTED; kind++) {
-        costs += rf_delay_is_waiting(kind) ? summary->diagnosis.wait_seconds[kind] : 0;
+    for (size_t i = 0; i < RF_WAIT_KIND_COUNT; i++) {
+        if (rf_wait_is((rf_wait_kind)i, RF_IS_DELAY) && rf_delay_is_waiting((rf_wait_kind)i)) {
+            costs += summary->diagnosis.wait_seconds[i];
+        }
     }
     return rf_selection_record_lacks(&summary->profile, RF_LACKS_REST) && costs > 0 &&
            costs < rf_diagnosis_idle_seconds(&summary->diagnosis) / 2;

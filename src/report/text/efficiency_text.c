@@ -25,16 +25,6 @@ static bool is_often_unsampled(const rf_efficiency *efficiency)
     return efficiency->unsampled_mean >= NOTABLE_UNSAMPLED_SHARE * efficiency->runtime;
 }
 
-rf_efficiency_loss rf_efficiency_text_loss(const rf_efficiency *efficiency)
-{
-    if (is_often_unsampled(efficiency)) {
-        return (rf_efficiency_loss){"busiest thread at work", "Busiest thread at work"};
-    }
-    return isnan(efficiency->mpi_parallel)
-               ? (rf_efficiency_loss){"synchronisation", "Synchronisation efficiency"}
-               : (rf_efficiency_loss){"communication", "Communication efficiency"};
-}
-
 /* The name of the level below MPI, or NULL unless the run has both. */
 static const char *second_level(const rf_efficiency *efficiency)
 {
@@ -43,6 +33,21 @@ static const char *second_level(const rf_efficiency *efficiency)
         return NULL;
     }
     return isnan(efficiency->omp_barrier_mean) ? "threads" : "OpenMP";
+}
+
+rf_efficiency_loss rf_efficiency_text_loss(const rf_efficiency *efficiency)
+{
+    if (is_often_unsampled(efficiency)) {
+        return (rf_efficiency_loss){"busiest thread at work", "Busiest thread at work"};
+    }
+    /* Over all threads, the factor also holds what barriers, locks and idling lose. */
+    if (second_level(efficiency)) {
+        return (rf_efficiency_loss){"communication and synchronisation",
+                                    "Communication and synchronisation"};
+    }
+    return isnan(efficiency->mpi_parallel)
+               ? (rf_efficiency_loss){"synchronisation", "Synchronisation efficiency"}
+               : (rf_efficiency_loss){"communication", "Communication efficiency"};
 }
 
 static void print_product(double parallel, double balance, const char *loss, double rest,

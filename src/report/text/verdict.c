@@ -81,9 +81,8 @@ static void describe_waits(const rf_summary *summary, rf_buffer *out)
     uint32_t *order = rf_sort_order_descending(seconds, RF_WAIT_KIND_COUNT);
 
     if (idle > 0) {
-        rf_buffer_print(out, "Waiting: %s, or %.1f%% of the time",
-                        rf_units_label_seconds(idle).text,
-                        rf_units_percent(idle, rf_summary_total(summary, 0)));
+        rf_buffer_print(out, "Waiting: %s, or ", rf_units_label_seconds(idle).text);
+        rf_wait_text_share(summary, idle, out);
         for (size_t i = 0; i < KINDS_SHOWN && seconds[order[i]] > MIN_KIND_SHARE * idle; i++) {
             rf_buffer_print(out, "%s %s %s", i == 0 ? ":" : ",",
                             label_of(summary, (rf_wait_kind)order[i]),

@@ -4,10 +4,41 @@
 #include "base/units.h"
 #include "report/render.h"
 
+#include <math.h>
+
 enum { NAME_WIDTH = 40 };
 
 /* Nearly every run creates a communicator, and that alone is not worth a line. */
 static const double MIN_UNEXAMINED_PERCENT = 0.05;
+
+/*
+ * The time that the efficiencies divide, or 0 if they leave out some of the ranks. Start-up can
+ * make a share of the whole run look harmless beside them.
+ */
+static double time_after_startup(const rf_summary *summary)
+{
+    const rf_efficiency *efficiency = &summary->diagnosis.efficiency;
+
+    return efficiency->is_known && efficiency->ranks == summary->location_table.rank_count
+               ? efficiency->runtime * (double)efficiency->threads
+               : 0;
+}
+
+static double percent_of_time(const rf_summary *summary, double seconds)
+{
+    double whole = time_after_startup(summary);
+
+    return rf_units_percent(seconds, seconds <= whole ? whole : rf_summary_total(summary, 0));
+}
+
+void rf_wait_text_share(const rf_summary *summary, double seconds, rf_buffer *out)
+{
+    rf_buffer_print(out, "%.1f%% of the time", percent_of_time(summary, seconds));
+    if (seconds <= time_after_startup(summary) &&
+        !isnan(summary->diagnosis.efficiency.mpi_parallel)) {
+        rf_buffer_append_text(out, " after start-up");
+    }
+}
 
 void rf_wait_text_guessed(const rf_summary *summary, rf_buffer *out)
 {
@@ -59,14 +90,14 @@ void rf_wait_text_unexamined(const rf_summary *summary, rf_buffer *out)
     };
     const double *seconds = summary->diagnosis.wait_seconds;
     double total = rf_wait_sum(seconds, RF_IS_UNEXAMINED);
-    double percent = rf_units_percent(total, rf_summary_total(summary, 0));
     const char *separator = ":";
 
-    if (total <= 0 || percent < MIN_UNEXAMINED_PERCENT) {
+    if (total <= 0 || percent_of_time(summary, total) < MIN_UNEXAMINED_PERCENT) {
         return;
     }
-    rf_buffer_print(out, "Not examined for waiting: %s of MPI, or %.1f%% of the time",
-                    rf_units_label_seconds(total).text, percent);
+    rf_buffer_print(out, "Not examined for waiting: %s of MPI, or ",
+                    rf_units_label_seconds(total).text);
+    rf_wait_text_share(summary, total, out);
     print_heaviest_region(summary, total, out);
     for (size_t i = 0; i < RF_COUNT_OF(parts); i++) {
         if (seconds[parts[i].kind] == total) {

@@ -4,6 +4,9 @@
 
 #include "model/summary.h"
 
+/* Appends the share of the time that `seconds` are: of what the efficiencies divide, if any. */
+void rf_wait_text_share(const rf_summary *summary, double seconds, rf_buffer *out);
+
 /* Each prints a sentence into an empty buffer, or nothing if it has nothing to say. */
 void rf_wait_text_guessed(const rf_summary *summary, rf_buffer *out);
 void rf_wait_text_unexamined(const rf_summary *summary, rf_buffer *out);
