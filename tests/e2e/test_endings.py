@@ -39,12 +39,14 @@ class Signals(Traced):
         return process
 
     def signal_while_writing(self, name, **options):
-        """The signal comes when the finished temporary is opened again, to be filled."""
-        self.start(CONVERT, ["strace", "-o", "calls", "-e", "trace=openat"]).wait(120)
+        """The signal comes with the first write to the temporary. Unlike the files that MPI opens,
+        the writes before that are equally many in every run."""
+        self.start(CONVERT, ["strace", "-y", "-o", "calls", "-e", "trace=pwrite64"]).wait(120)
         calls = (self.tmp / "calls").read_text().splitlines()
-        number = next(i for i, call in enumerate(calls, 1) if re.search("partial.*O_RDWR", call))
+        writes = [call for call in calls if call.startswith("pwrite64")]
+        number = next(i for i, call in enumerate(writes, 1) if re.search("run.json.*partial", call))
         (self.out / "run.json").unlink()
-        fault = f"inject=openat:signal={name}:when={number}"
+        fault = f"inject=pwrite64:signal={name}:when={number}"
         return self.start(CONVERT, ["strace", "-o", "calls", "-e", fault], **options).wait(120)
 
     def test_each_signal_removes_the_unpacked_archive_and_the_partial_output(self):
