@@ -14,5 +14,6 @@ void rf_scaling_release(rf_scaling *scaling)
     rf_series_release(&scaling->series);
     free(scaling->steps);
     free(scaling->growths);
+    free(scaling->slowest_growths);
     *scaling = (rf_scaling){0};
 }

@@ -38,8 +38,9 @@ typedef struct {
     const char *parameter;  /* "ranks", or a key of the metadata */
     rf_scaling_step *steps; /* by ascending size */
     size_t step_count;
-    rf_growth *growths; /* of each region's mean exclusive value; NULL with too few sizes */
-    double target_size; /* for predictions */
+    rf_growth *growths;         /* of each region's mean exclusive value; NULL with too few sizes */
+    rf_growth *slowest_growths; /* the same for the highest rank's value */
+    double target_size;         /* for predictions */
 } rf_scaling;
 
 void rf_scaling_release(rf_scaling *scaling);

@@ -1,5 +1,6 @@
 """Caliper's traces, profiles by rank and aggregates."""
 import gzip
+import json
 
 import numpy as np
 
@@ -148,6 +149,13 @@ class Aggregates(CaliperCase):
         self.assertIn("aggregate of a whole run", done.stderr)
         self.assertRegex(self.rankfold("scaling", "spot.cali", "large.cali").stdout,
                          r"(?s)\n +4 .*\n +8 ")
+
+    def test_an_unknown_slowest_rank_is_not_taken_for_none(self):
+        rows = [(rank, ("a",), 9, 0) for rank in range(4)] + [(0, ("b",), 4, 0)]
+        self.write("ranks.cali", profile(rows))
+        self.write("spot.cali", aggregate(4, [(("a",), [9] * 4), (("b",), [4, 0, 0, 0])]))
+        done = self.rankfold("diff", "spot.cali", "ranks.cali", "--check", "--format", "json")
+        self.assertEqual({row["slowest_before"] for row in json.loads(done.stdout)}, {None})
 
     def test_the_mean_is_not_held_against_a_slowest_rank(self):
         self.write("ranks.cali", profile([(rank, ("main", "solve"), seconds, 0)

@@ -222,6 +222,43 @@ class Samples(Gate):
         self.assertEqual((rows["few"]["fit"], rows["few"]["predicted"]), ("too few samples", None))
 
 
+class Verdicts(Gate):
+    def test_one_very_slow_run_does_not_hide_that_all_are_slower(self):
+        def runs(*times):
+            return [self.flat({"solve": s, "rest": 1 + 0.01 * i}) for i, s in enumerate(times)]
+
+        old = runs(1, 1.04, 1.02, 1.01, 1.03)
+        self.rankfold("diff", *old, "vs", *runs(2, 2.02, 2.01, 1.99, 12), "--check", status=3)
+        self.rankfold("diff", *old[:3], "vs", *runs(3, 5, 20), "--check", status=3)
+        self.rankfold("diff", *old, "vs", *runs(1.02, 1.04, 1.03, 1.05, 12), "--check")
+
+    def test_ranks_that_end_their_work_sooner_may_wait_for_longer(self):
+        def run(solve, wait):
+            folder = self.folder()
+            for rank, (work, idle) in enumerate([(10, wait - 10 + solve)] + [(solve, wait)] * 3):
+                times = {("main", "solve"): (work, work), ("main", "sync"): (0, idle),
+                         ("main", "sync", "MPI_Barrier()"): (idle, idle)}
+                times.update({path[-1]: pair for path, pair in times.items()},
+                             main=(0, work + idle))
+                write_profile(folder, rank, {name: (1, 0, 1e6 * own, 1e6 * whole)
+                                             for name, (own, whole) in times.items()})
+            return folder
+
+        old = run(8, 2.1)
+        self.check(old, run(4, 6.1), 0)
+        self.assert_slower(old, run(8, 3.1), "MPI_Barrier()")
+
+    def test_scaling_names_a_region_that_grows_on_one_rank(self):
+        def screen(io_of):
+            runs = [self.flat(*[{"solve": 64 / p, "io": io_of(p, rank)} for rank in range(p)])
+                    for p in (2, 4, 8, 16)]
+            return self.rankfold("scaling", *runs, "--predict", 100).stdout
+
+        self.assertIn("slowest rank that will have 10.0 s in io (0.1 * p",
+                      screen(lambda p, rank: 0.1 * p * (rank == 0)))
+        self.assertNotIn("slowest", screen(lambda p, rank: 0.1 * p))
+
+
 class Ratios(Case):
     def test_only_a_ratio_that_is_a_cost_can_regress(self):
         old = FIXTURES / "likwid-formatter/marker.csv"

@@ -16,6 +16,7 @@ typedef struct {
     rf_difference *change;
     row_kind kind;
     double main_growth; /* of the mean main thread */
+    double mpi_growth;  /* of the MPI calls at and below it */
     bool is_mpi;
     bool is_waiting;
 } candidate;
@@ -34,6 +35,7 @@ typedef struct {
     family slowest;      /* the regions again, by their highest ranks */
     size_t region_count; /* among the means */
     bool is_sped_up;     /* more threads ended the run sooner */
+    double *mpi_growths; /* by call path */
     double *values;      /* scratch space, with room for every run */
     double *samples;
 } judge;
@@ -107,6 +109,10 @@ static side average(const judge *self, rf_series_row row, row_kind kind, bool is
         self->samples[i] = weight > 0 ? self->values[i] / weight : INFINITY;
     }
     result.slowest = rf_noise_side_of(self->values, self->samples, count, run_count);
+    for (size_t i = 0; i < count; i++) {
+        /* An aggregate does not tell its slowest rank. */
+        result.slowest.mean = isnan(row.items[first + i].slowest) ? NAN : result.slowest.mean;
+    }
     return result;
 }
 
@@ -142,12 +148,15 @@ static void add_row(judge *self, rf_difference *change, rf_series_row values, ro
         row.is_mpi |= values.items[i].is_mpi;
         row.is_waiting |= values.items[i].is_waiting;
     }
+    row.mpi_growth = kind == CALL_PATH ? self->mpi_growths[change - self->comparison->nodes]
+                                       : row.is_mpi * difference_of(&mean);
     if (is_additive && is_large_enough(self, &mean) && has_enough_samples(&mean)) {
         enlist(&self->means, row, mean);
         self->region_count += kind == REGION;
     }
-    if (is_additive && kind == REGION && is_large_enough(self, &slowest) &&
-        has_enough_samples(&slowest) && slowest.after.mean > mean.after.mean) {
+    if (is_additive && kind == REGION && !isnan(slowest.before.mean) &&
+        is_large_enough(self, &slowest) && has_enough_samples(&slowest) &&
+        slowest.after.mean > mean.after.mean) {
         enlist(&self->slowest, row, slowest);
     }
 }
@@ -205,6 +214,26 @@ static void add_whole(judge *self, rf_difference *whole)
         whole->reason = is_judged ? RF_REASON_NONE : RF_REASON_UNSAMPLED;
     }
     free(values);
+}
+
+/* The tree has its callers before their callees. */
+static void sum_mpi_growths(judge *self)
+{
+    const rf_series *series = &self->comparison->series;
+
+    self->mpi_growths = rf_allocate_zeroed(series->tree.count, sizeof *self->mpi_growths);
+    for (size_t node = series->tree.count; node-- > 0;) {
+        rf_series_row values = rf_series_row_of(&series->node_values, node);
+        uint32_t parent = series->tree.nodes[node].parent;
+
+        if (values.count > 0 && values.items->is_mpi) {
+            self->mpi_growths[node] = average(self, values, CALL_PATH, true).mean.mean -
+                                      average(self, values, CALL_PATH, false).mean.mean;
+        }
+        if (parent != RF_NONE) {
+            self->mpi_growths[parent] += self->mpi_growths[node];
+        }
+    }
 }
 
 static void add_rows(judge *self)
@@ -276,6 +305,10 @@ static bool is_regression(const judge *self, const candidate *row, double differ
     if (self->is_sped_up &&
         (row->kind == CALL_PATH || row->is_mpi || growth_of(row->change) < difference / 2)) {
         return false;
+    }
+    /* Ranks that end their work sooner wait for longer, at no cost. */
+    if (row->mpi_growth >= difference / 2) {
+        return growth_of(total) >= difference / 2;
     }
     /* What only other threads do may go on beside the main thread's work. */
     return row->main_growth >= difference / 2 || growth_of(total) >= difference / 2;
@@ -430,6 +463,9 @@ void rf_compare(rf_comparison *comparison, double min_share)
         series->has_flat_run ? NULL : rf_allocate(series->tree.count, sizeof(rf_difference));
     comparison->is_tested = series->run_count > 2;
     comparison->is_neutral = is_neutral(series);
+    if (comparison->nodes) {
+        sum_mpi_growths(&self);
+    }
     add_rows(&self);
     self.is_sped_up = is_sped_up(comparison);
     judge_family(&self, &self.means);
@@ -443,6 +479,7 @@ void rf_compare(rf_comparison *comparison, double min_share)
     free(self.means.changes);
     free(self.slowest.rows);
     free(self.slowest.changes);
+    free(self.mpi_growths);
     free(self.values);
     free(self.samples);
 }

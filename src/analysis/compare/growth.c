@@ -226,9 +226,8 @@ static rf_growth fit_measured(const fitter *self, rf_series_row row)
     return fit(self->sizes, self->values, count, rf_noise_sampling_chance(&change) < SIGNIFICANCE);
 }
 
-static rf_growth fit_region(const fitter *self, size_t region)
+static rf_growth fit_row(const fitter *self, rf_series_row row)
 {
-    rf_series_row row = rf_series_row_of(&self->scaling->series.region_values, region);
     size_t measured = row.count > 0 ? sum_by_step(self, row) : 0;
     rf_growth growth = {
         .term = "unknown",
@@ -244,6 +243,25 @@ static rf_growth fit_region(const fitter *self, size_t region)
     for (size_t i = 0; i < row.count; i++) {
         self->steps[self->step_of_run[row.items[i].run]] = (rf_noise_side){0};
     }
+    return growth;
+}
+
+static rf_growth fit_slowest(const fitter *self, rf_series_row row)
+{
+    rf_series_value *values = rf_allocate(row.count, sizeof *values);
+    bool is_known = true;
+
+    for (size_t i = 0; i < row.count; i++) {
+        double weight = self->scaling->series.runs[row.items[i].run].sample_weight;
+
+        is_known &= !isnan(row.items[i].slowest);
+        values[i] = row.items[i];
+        values[i].means.exclusive = row.items[i].slowest;
+        values[i].samples = weight > 0 ? row.items[i].slowest / weight : INFINITY;
+    }
+    rf_growth growth = fit_row(self, (rf_series_row){values, is_known ? row.count : 0});
+
+    free(values);
     return growth;
 }
 
@@ -264,8 +282,12 @@ static void add_growths(rf_scaling *scaling)
         }
     }
     scaling->growths = rf_allocate(series->regions.count, sizeof *scaling->growths);
+    scaling->slowest_growths = rf_allocate(series->regions.count, sizeof *scaling->growths);
     for (size_t region = 0; region < series->regions.count; region++) {
-        scaling->growths[region] = fit_region(&self, region);
+        rf_series_row row = rf_series_row_of(&series->region_values, region);
+
+        scaling->growths[region] = fit_row(&self, row);
+        scaling->slowest_growths[region] = fit_slowest(&self, row);
     }
     free(self.step_of_run);
     free(self.steps);

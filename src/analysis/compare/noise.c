@@ -5,19 +5,24 @@
 #include "base/sort.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 /* A few runs say little about one row's noise, so the other rows lend it this much freedom. */
 enum { MAX_BORROWED_FREEDOM = 6 };
 
+/* The test by the least value is a second chance, and so gets a small part of the false alarms. */
+enum { SECOND_TEST_PENALTY = 5, MIN_FREEDOM_OF_ONE_SIDE = 1 };
+
 rf_noise_side rf_noise_side_of(const double *values, const double *samples, size_t count,
                                size_t run_count)
 {
-    rf_noise_side side = {0};
+    rf_noise_side side = {.least = count == run_count && count > 0 ? values[0] : 0};
 
     for (size_t i = 0; i < count; i++) {
         double part = values[i] / (double)run_count;
 
         side.mean += part;
+        side.least = fmin(side.least, values[i]);
         side.samples += samples[i];
         side.variance += samples[i] > 0 ? part * part / samples[i] : 0; /* as Poisson's */
     }
@@ -41,47 +46,89 @@ double rf_noise_sampling_chance(const rf_noise_change *change)
     return variance > 0 ? erfc(difference / sqrt(2 * variance)) / 2 : 0;
 }
 
-/* The median, as a few wild rows should not blind the test to the rest. */
-static double typical_squares(const rf_noise_change *changes, size_t count)
+/* Which runs a test takes the noise from. */
+typedef struct {
+    bool has_before;
+    bool has_after;
+    size_t own;      /* degrees of freedom of one row */
+    size_t borrowed; /* and those from the typical row */
+    double typical_variance;
+    double weight;
+} t_test;
+
+static double squares_of(const t_test *test, const rf_noise_change *change)
+{
+    return (test->has_before ? change->before.squares : 0) +
+           (test->has_after ? change->after.squares : 0);
+}
+
+/* The typical row is the median, as a few wild rows should not blind the test to the rest. */
+static t_test prepare(t_test test, const rf_noise_change *changes, size_t count)
 {
     double *squares = rf_allocate(count, sizeof *squares);
 
     for (size_t i = 0; i < count; i++) {
-        squares[i] = changes[i].before.squares + changes[i].after.squares;
+        squares[i] = squares_of(&test, &changes[i]);
     }
-    rf_select(squares, count, count / 2);
-    double median = squares[count / 2];
-
+    if (count > 0 && test.own > 0) {
+        rf_select(squares, count, count / 2);
+        test.typical_variance = squares[count / 2] / (double)test.own;
+        test.borrowed = RF_MIN(MAX_BORROWED_FREEDOM, test.own * (count / 4));
+    }
     free(squares);
-    return median;
+    return test;
+}
+
+static double chance_of(const t_test *test, const rf_noise_change *change, double low, double high)
+{
+    size_t freedom = test->own + test->borrowed;
+    double variance = (squares_of(test, change) + (double)test->borrowed * test->typical_variance) /
+                      (double)freedom;
+    double relative = 2 * (high - low) / (fabs(high) + fabs(low));
+
+    return rf_student_tail(relative > 0 ? relative / sqrt(variance * test->weight) : 0, freedom);
+}
+
+/*
+ * One very slow run inflates the variance of its side by more than it raises the mean, and so
+ * would hide that all runs of that side are slower. The least of them does not depend on it.
+ */
+static double chance_of_least(const t_test *lower_side, const rf_noise_change *change,
+                              const rf_noise_side *low, const rf_noise_side *high)
+{
+    return lower_side->own >= MIN_FREEDOM_OF_ONE_SIDE && low->mean > 0 && high->least > low->mean
+               ? SECOND_TEST_PENALTY * chance_of(lower_side, change, low->mean, high->least)
+               : 1;
 }
 
 double *rf_noise_run_chances(const rf_noise_change *changes, size_t count, size_t before_count,
                              size_t after_count)
 {
-    size_t own = before_count + after_count - 2;
-    size_t borrowed = RF_MIN(MAX_BORROWED_FREEDOM, own * (count / 4));
-    double typical_variance = count > 0 ? typical_squares(changes, count) / (double)own : 0;
     double weight = 1 / (double)before_count + 1 / (double)after_count;
+    t_test both = {true, true, before_count + after_count - 2, .weight = weight};
+    t_test of_before = {true, false, before_count - 1, .weight = weight};
+    t_test of_after = {false, true, after_count - 1, .weight = weight};
     double *strengths = rf_allocate(count, sizeof *strengths);
     double *chances = rf_allocate(count, sizeof *chances);
     double adjusted = 0;
 
+    both = prepare(both, changes, count);
+    of_before = prepare(of_before, changes, count);
+    of_after = prepare(of_after, changes, count);
     for (size_t i = 0; i < count; i++) {
-        rf_noise_side before = changes[i].before;
-        rf_noise_side after = changes[i].after;
-        double variance = (before.squares + after.squares + (double)borrowed * typical_variance) /
-                          (double)(own + borrowed);
-        double change = 2 * fabs(after.mean - before.mean) / (fabs(after.mean) + fabs(before.mean));
+        const rf_noise_change *change = &changes[i];
+        bool has_grown = change->after.mean > change->before.mean;
+        const rf_noise_side *low = has_grown ? &change->before : &change->after;
+        const rf_noise_side *high = has_grown ? &change->after : &change->before;
 
-        strengths[i] = change > 0 ? change / sqrt(variance * weight) : 0;
+        chances[i] = fmin(chance_of(&both, change, low->mean, high->mean),
+                          chance_of_least(has_grown ? &of_before : &of_after, change, low, high));
+        strengths[i] = -chances[i];
     }
     uint32_t *order = rf_sort_order_descending(strengths, count);
 
     for (size_t i = 0; i < count; i++) {
-        double chance = rf_student_tail(strengths[order[i]], own + borrowed);
-
-        adjusted = fmax(adjusted, fmin(chance * (double)(count - i), 1));
+        adjusted = fmax(adjusted, fmin(chances[order[i]] * (double)(count - i), 1));
         chances[order[i]] = adjusted;
     }
     free(order);

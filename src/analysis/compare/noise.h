@@ -10,6 +10,7 @@ typedef struct {
     double squares;  /* of the runs' deviations from the mean, relative to it */
     double samples;  /* in all the runs; infinite if it was not sampled */
     double variance; /* of the mean, as far as sampling causes it */
+    double least;    /* of the runs' values */
 } rf_noise_side;
 
 typedef struct {
@@ -26,7 +27,8 @@ double rf_noise_sampling_chance(const rf_noise_change *change);
 
 /*
  * The same for the noise of more than two runs, for each of several changes: a t-test on relative
- * changes, with Holm's adjustment for their number. The caller frees the chances.
+ * changes, with Holm's adjustment for their number. A change also counts if the least value of the
+ * higher side stands out from the lower side's noise. The caller frees the chances.
  */
 double *rf_noise_run_chances(const rf_noise_change *changes, size_t count, size_t before_count,
                              size_t after_count);

@@ -40,7 +40,16 @@ static void add_facts(const rf_scaling *scaling, rf_page *page)
     if (!scaling->growths) {
         rf_page_note(page, "caveats", RF_CAVEAT_FEW_SIZES, scaling->step_count,
                      RF_MIN_SIZES_FOR_MODELS);
+        return;
     }
+    rf_buffer slowest = {0};
+
+    rf_scaling_text_slowest(scaling, &slowest);
+    if (slowest.length > 0) {
+        rf_page_note(page, "caveats", "Extrapolated to p = %g. %s", scaling->target_size,
+                     rf_buffer_text(&slowest));
+    }
+    rf_buffer_release(&slowest);
 }
 
 static void add_speedup(const rf_scaling *scaling, const char *size, rf_page *page)

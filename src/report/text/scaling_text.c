@@ -8,11 +8,15 @@
 
 #include <math.h>
 
-enum { ROWS_SHOWN = 10, LINE_WIDTH = 132, NAME_WIDTH = 60 };
+enum { ROWS_SHOWN = 10, SLOWEST_SHOWN = 3, LINE_WIDTH = 132, NAME_WIDTH = 60 };
 
 /* Limits on a model's relative error. */
 #define GOOD_FIT 0.05
 #define FAIR_FIT 0.15
+
+/* A region's slowest rank is named if it has this multiple of the mean, and share of the total. */
+#define MIN_SLOWEST_RATIO 2
+#define MIN_SLOWEST_SHARE 0.1
 
 rf_table rf_scaling_text_steps_table(const rf_scaling *scaling)
 {
@@ -54,6 +58,22 @@ static double *predict(const rf_scaling *scaling, double size)
     return values;
 }
 
+/* The caller frees it. */
+static char *formula_of(const rf_growth *growth)
+{
+    return growth->coefficient == 0
+               ? rf_text_format("%.3g", growth->constant)
+               : rf_text_format("%.3g * %s %c %.3g", growth->coefficient, growth->term,
+                                growth->constant < 0 ? '-' : '+', fabs(growth->constant));
+}
+
+static double predict_slowest(const rf_scaling *scaling, uint32_t region)
+{
+    const rf_growth *growth = &scaling->slowest_growths[region];
+
+    return growth->lack ? NAN : fmax(rf_scaling_growth_at(growth, scaling->target_size), 0);
+}
+
 static void put_model(const rf_growth *growth, rf_table *table)
 {
     if (growth->lack) {
@@ -65,10 +85,7 @@ static void put_model(const rf_growth *growth, rf_table *table)
         rf_table_put_text(table, growth->lack);
         return;
     }
-    char *formula = growth->coefficient == 0
-                        ? rf_text_format("%.3g", growth->constant)
-                        : rf_text_format("%.3g * %s %c %.3g", growth->coefficient, growth->term,
-                                         growth->constant < 0 ? '-' : '+', fabs(growth->constant));
+    char *formula = formula_of(growth);
 
     rf_table_put_text(table, growth->term);
     rf_table_put_text(table, formula);
@@ -96,6 +113,7 @@ rf_table rf_scaling_text_models_table(const rf_scaling *scaling, rf_top top, boo
         {"share_now", RF_COLUMN_REAL, "%"},
         {"predicted", RF_COLUMN_REAL, scaling->series.unit},
         {"share_then", RF_COLUMN_REAL, "%"},
+        {"slowest_predicted", RF_COLUMN_REAL, scaling->series.unit},
     };
     size_t count = scaling->series.regions.count;
     rf_table table = rf_table_create("models", columns, RF_COUNT_OF(columns));
@@ -117,6 +135,7 @@ rf_table rf_scaling_text_models_table(const rf_scaling *scaling, rf_top top, boo
         rf_table_put_real(&table, has_model ? then[region] : NAN);
         rf_table_put_real(
             &table, has_share && has_model ? rf_units_percent(then[region], then[count]) : NAN);
+        rf_table_put_real(&table, predict_slowest(scaling, region));
         keep[i] = rf_reshape_top_keeps(top, i, rf_units_percent(then[region], then[count]));
     }
     const char *const summed[] = {"share_now", "share_then", has_total ? "predicted" : NULL, NULL};
@@ -135,6 +154,47 @@ rf_table rf_scaling_text_models_table(const rf_scaling *scaling, rf_top top, boo
     return table;
 }
 
+/* Waiting follows from the work of others, and a poor fit is no ground for a statement. */
+static bool is_hidden_by_mean(const rf_scaling *scaling, uint32_t region, const double *means)
+{
+    const rf_series *series = &scaling->series;
+    const rf_series_value *first = rf_series_row_of(&series->region_values, region).items;
+    double slowest = predict_slowest(scaling, region);
+
+    return first && rf_series_is_in_total(series, region) &&
+           slowest > MIN_SLOWEST_RATIO * means[region] &&
+           slowest > MIN_SLOWEST_SHARE * means[series->regions.count] && !first->is_mpi &&
+           !first->is_waiting && scaling->slowest_growths[region].error <= FAIR_FIT;
+}
+
+void rf_scaling_text_slowest(const rf_scaling *scaling, rf_buffer *out)
+{
+    const rf_regions *regions = &scaling->series.regions;
+    double *means = predict(scaling, scaling->target_size);
+    double *values = rf_allocate(regions->count, sizeof *values);
+
+    for (uint32_t region = 0; region < regions->count; region++) {
+        values[region] =
+            is_hidden_by_mean(scaling, region, means) ? predict_slowest(scaling, region) : 0;
+    }
+    uint32_t *order = rf_sort_order_highest(values, regions->count, SLOWEST_SHOWN);
+
+    for (size_t i = 0; i < RF_MIN(regions->count, SLOWEST_SHOWN) && values[order[i]] > 0; i++) {
+        char *formula = formula_of(&scaling->slowest_growths[order[i]]);
+
+        rf_buffer_append_text(out, i == 0 ? "The mean hides a slowest rank that will have " : "; ");
+        rf_render_quantity(values[order[i]], scaling->series.unit, out);
+        rf_buffer_append_text(out, " in ");
+        rf_render_name(regions->items[order[i]].name, NAME_WIDTH, out);
+        rf_buffer_print(out, " (%s)", formula);
+        free(formula);
+    }
+    rf_buffer_append_text(out, out->length > 0 ? "." : "");
+    free(order);
+    free(values);
+    free(means);
+}
+
 static void print_table(rf_table table, FILE *out)
 {
     rf_render(&table, RF_STYLE_TEXT, LINE_WIDTH, out);
@@ -145,6 +205,7 @@ void rf_scaling_text_print(const rf_scaling *scaling, rf_top top, FILE *out)
 {
     rf_buffer parameter = {0};
     rf_buffer selection = {0};
+    rf_buffer slowest = {0};
 
     rf_render_name(scaling->parameter, NAME_WIDTH, &parameter);
     fprintf(out, "Scaling of %zu runs over %s:\n", scaling->series.run_count,
@@ -168,4 +229,9 @@ void rf_scaling_text_print(const rf_scaling *scaling, rf_top top, FILE *out)
             scaling->target_size, scaling->steps[scaling->step_count - 1].size,
             rf_series_noun(&scaling->series));
     print_table(rf_scaling_text_models_table(scaling, top, true), out);
+    rf_scaling_text_slowest(scaling, &slowest);
+    if (slowest.length > 0) {
+        fprintf(out, "%s\n", rf_buffer_text(&slowest));
+    }
+    rf_buffer_release(&slowest);
 }

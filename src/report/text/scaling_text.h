@@ -13,6 +13,12 @@ rf_table rf_scaling_text_steps_table(const rf_scaling *scaling);
 rf_table rf_scaling_text_models_table(const rf_scaling *scaling, rf_top top,
                                       bool is_human_readable);
 
+/*
+ * The study must have models. Prints a sentence into an empty buffer if, at the target size, some
+ * regions will cost one rank far more than the mean.
+ */
+void rf_scaling_text_slowest(const rf_scaling *scaling, rf_buffer *out);
+
 void rf_scaling_text_print(const rf_scaling *scaling, rf_top top, FILE *out);
 
 #endif
