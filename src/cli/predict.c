@@ -69,9 +69,11 @@ static bool parse_changes(const rf_arguments *arguments, rf_what_if *what_if, rf
         const char *value = arguments->options.items[i].value;
 
         if (strcmp(key, "balance") == 0) {
+            /* Time in two balanced regions would otherwise be evened out twice. */
+            rf_program_change change = {RF_CHANGE_BALANCE, .yields = true};
+
             ok = rf_span_trim(rf_span_of(value)).length > 0
-                     ? add_change(what_if, (rf_program_change){RF_CHANGE_BALANCE},
-                                  rf_span_of(value), error)
+                     ? add_change(what_if, change, rf_span_of(value), error)
                      : rf_fail_usage(error, "--balance needs the name of a region");
         } else if (strcmp(key, "scale") == 0) {
             ok = parse_scale(value, what_if, error);

@@ -1,4 +1,5 @@
 """A trace's findings name the root of the waiting, and promise what the changed program gains."""
+import json
 import random
 
 from simulated_programs import THREADS, Program
@@ -121,6 +122,27 @@ class Ranks(GainCase):
         self.assertEqual(found["rank"], 0)
         self.assertIn("work under refine on rank 0 is the root of 960 ms of waiting, 75% of it "
                       "passed on through others", found["text"])
+
+    def test_a_balanced_region_in_another_is_not_balanced_twice(self):
+        def program(inner, own):
+            def run_round(planted, _):
+                planted.compute("inner", inner, caller="outer")
+                planted.compute("outer", own)
+                planted.meet()
+            return Planted(3, 2, run_round)
+
+        run = program([90, 30, 30], [10, 40, 10]).write(self.tmp / "run")
+        for words, even in ((["--balance", "inner"], program([50] * 3, [20] * 3)),
+                            (["--balance", "inner", "--scale", "outer:0.5"],
+                             program([25] * 3, [10] * 3))):
+            done = self.rankfold("predict", run, "--balance", "outer", *words, "--format", "json")
+            self.assertAlmostEqual(json.loads(done.stdout)[0]["predicted"], even.seconds, 4)
+
+    def test_a_path_that_a_correction_has_emptied_is_no_finding(self):
+        self.rankfold("summarize", steps(tiny=[4, 0.001, 0.001, 0.001]).write(self.tmp / "run"),
+                      "-o", "run.h5")
+        found = self.show("run.h5", "--overhead", "4ms,4ms", "--view", "findings")
+        self.assertEqual([row for row in found if row["seconds"] == 0], [])
 
     def test_gains_outlive_the_trace_unless_the_run_is_changed(self):
         program = steps(solve=[40, 40, 100, 40], edge=[50, 10, 10, 10])

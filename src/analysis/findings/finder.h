@@ -25,6 +25,7 @@ typedef struct {
 
     rf_remedy remedy;    /* for a replay to try; all zeros is none */
     bool names_one_path; /* of a region that has much of its time on others too */
+    bool repeats_time;   /* its remedy changes time that another draft's remedy changes too */
     bool spans_levels;   /* much of its gain needs work moved between both ranks and threads */
     bool is_predicted;
     bool is_dropped; /* since the replay found nothing to gain */

@@ -136,12 +136,17 @@ static void report(rf_finder *finder, const work_sums *sums, const rf_root_cause
         if (whole && whole->root_cost == 0) {
             whole->is_generic = true;
         }
+        bool repeats_time = whole && !whole->is_generic;
+
         /* The run gains no more than was waited, or than the path takes. */
         double bound = fmin(fmin(root->direct + root->indirect, workload->node_seconds[root->node]),
                             workload->runtime - workload->computing_mean);
 
         draft = rf_finder_add(finder, "root_cause", bound, region, root->rank);
         draft->remedy = remedy;
+        draft->repeats_time = repeats_time;
+        /* A correction of a stored summary may have taken all the time of the path. */
+        draft->is_dropped = bound <= 0;
         draft->names_one_path = !is_main_path && remedy.region == region;
         rf_ranges_add(&draft->culprits, root->rank, root->rank);
         rf_buffer_append_text(&draft->text, "The call path ");

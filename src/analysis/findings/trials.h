@@ -11,7 +11,7 @@ rf_gains rf_trials_run(const rf_finder *finder, rf_predictor *predictor);
 /* Whether a draft's remedy is one of those that RF_REMEDY_BALANCE_ALL applies together. */
 static inline bool rf_trials_is_combined(const rf_draft *draft)
 {
-    return draft->remedy.kind == RF_REMEDY_BALANCE && !draft->is_generic &&
+    return draft->remedy.kind == RF_REMEDY_BALANCE && !draft->is_generic && !draft->repeats_time &&
            draft->region != RF_NONE;
 }
 

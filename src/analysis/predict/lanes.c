@@ -23,7 +23,7 @@ static rf_region_effect effect_of(const rf_region *region, uint16_t inclusive)
 static bool changes_same_time(const rf_program_change *a, const rf_program_change *b)
 {
     return a->region == b->region && a->is_exclusive == b->is_exclusive &&
-           a->is_serial == b->is_serial;
+           a->is_serial == b->is_serial && a->yields == b->yields;
 }
 
 /* The bit of the change's region among `known`, which may grow by it; RF_NONE if they are full. */
@@ -62,6 +62,11 @@ static void change_region(rf_lanes *lanes, const rf_program_change *change, uint
 static void find_effects(rf_lanes *lanes, const rf_trace *trace, const rf_regions *regions,
                          const rf_program_change *changed, size_t count)
 {
+    uint16_t yielding = 0;
+
+    for (size_t bit = 0; bit < count; bit++) {
+        yielding |= (uint16_t)(changed[bit].yields << bit);
+    }
     lanes->effects = rf_allocate(trace->regions.count, sizeof *lanes->effects);
     for (size_t i = 0; i < trace->regions.count; i++) {
         const rf_region *region = &trace->regions.items[i];
@@ -73,6 +78,7 @@ static void find_effects(rf_lanes *lanes, const rf_trace *trace, const rf_region
             if (strcmp(region->name, wanted->name) == 0 &&
                 strcmp(region->module, wanted->module) == 0) {
                 lanes->effects[i].sets |= (uint16_t)(1 << bit);
+                lanes->effects[i].keeps &= (uint16_t) ~(changed[bit].yields ? yielding : 0);
             }
         }
     }

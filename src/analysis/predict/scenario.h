@@ -20,6 +20,7 @@ typedef struct {
     double factor;     /* of the time, for RF_CHANGE_SCALE */
     bool is_exclusive; /* the region's callees stay as they are */
     bool is_serial;    /* so does its time in parallel regions */
+    bool yields;       /* and its time in a region of another change with this mark */
 } rf_program_change;
 
 /* Changes that are made together. All zeros is the program as it ran. */
