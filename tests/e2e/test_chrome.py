@@ -144,6 +144,16 @@ class Damage(ChromeCase):
                 self.assertIn("skipped 1 event of invalid JSON", summary.stderr)
                 self.assertEqual(list(summary["locations/complete"]), [1])
 
+    def test_an_invalid_begin_or_end_does_not_cost_its_caller(self):
+        events = [("B", "main", 0), ("B", "b", 10), ("E", "b", 20), ("E", "main", 1000)]
+        for victim, calls in ((1, {}), (2, {(0, 0, "main => b"): (1, 990)})):
+            lines = [json.dumps({"ph": phase, "name": name, "ts": time, "pid": 1, "tid": 1})
+                     for phase, name, time in events]
+            lines[victim] = lines[victim].replace('"b"', '"b"q"')
+            summary = self.read(f"[{', '.join(lines)}]")
+            self.assertEqual(microseconds(summary), {(0, 0, "main"): (1, 1000), **calls})
+            self.assertNotIn("ends early", summary.stderr)
+
     def test_an_invalid_header_costs_no_event(self):
         text = text_of(self.EVENTS, 3, 4, traceName="NAME").replace("NAME", "C:\\dir")
         self.assertEqual(microseconds(self.read(text)), {(3, 0, name): (1, 5) for name in "abc"})
@@ -176,6 +186,13 @@ class OtherProducers(ChromeCase):
                 (0, 0, "a"): (1, 12), (0, 0, "a => b"): (1, 1),
                 (1, 0, "a"): (1, 13), (1, 0, "a => b"): (1, 1)})
         self.assertEqual(self.read(text + ',{"ph"').damage(), {"a.json": "cut"})
+
+    def test_the_sums_that_clang_appends_are_no_threads(self):
+        events = [{"ph": "X", "name": name, "ts": 0, "dur": 9, "pid": 1, "tid": tid, "args": args}
+                  for tid, (name, args) in enumerate([("Total recall", {}),
+                                                      ("Total Frontend", {"avg ms": 0})])]
+        self.assertEqual(microseconds(self.read(json.dumps({"traceEvents": events}))),
+                         {(0, 0, "Total recall"): (1, 9)})
 
     def test_categories_mean_nothing_outside_pytorch(self):
         summary = self.read(json.dumps({"traceEvents": [call("a", 0, 9, "kernel"),

@@ -59,6 +59,7 @@ static const known_key argument_keys[] = {
     {KEY("In msg nelems"), RF_CHROME_ELEMENTS_IN},
     {KEY("Out msg nelems"), RF_CHROME_ELEMENTS_OUT},
     {KEY("dtype"), RF_CHROME_ELEMENT_TYPE},
+    {KEY("avg ms"), RF_CHROME_MEAN_OF_TOTAL},
     {{0}},
 };
 

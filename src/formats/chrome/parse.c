@@ -88,7 +88,7 @@ static const char *find_restart(parser *self)
         if (may_start && *text.start == '{' &&
             rf_chrome_document_is_event_key(
                 leading_key((rf_span){text.start + 1, text.length - 1}))) {
-            return "{\"traceEvents\":[";
+            return self->document.is_bare_array ? "[" : "{\"traceEvents\":[";
         }
         if (may_start && *text.start == '"' && rf_chrome_document_is_top_key(leading_key(text))) {
             return "{";

@@ -23,6 +23,7 @@ typedef enum {
     RF_CHROME_ELEMENTS_IN,
     RF_CHROME_ELEMENTS_OUT,
     RF_CHROME_ELEMENT_TYPE,
+    RF_CHROME_MEAN_OF_TOTAL, /* only on the sums that clang appends to its calls */
     RF_CHROME_INPUT_TYPE,
     RF_CHROME_FIELD_COUNT
 } rf_chrome_field;

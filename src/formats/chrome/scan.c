@@ -1,12 +1,15 @@
 #include "formats/chrome/scan.h"
 
 #include "base/number.h"
+#include "base/utf8.h"
 #include "formats/chrome/kineto.h"
 #include "formats/chrome/times.h"
 #include "formats/common/sources.h"
 
 #include <inttypes.h>
 #include <math.h>
+
+enum { MAX_LOST_ENDS = 16 };
 
 /* What all events of one category and name have in common. */
 typedef struct {
@@ -193,19 +196,42 @@ static void end_call(const scanner *self, call_stack *stack, int64_t time)
     rf_slice_scan_store(&self->scan->slices, slice);
 }
 
+/*
+ * How many open calls an end closes. That is one, unless events were lost: then its name tells
+ * whether its own begin was among them, or the ends of calls inside it.
+ */
+static size_t count_ended(const scanner *self, const call_stack *stack, rf_span name)
+{
+    const rf_region *regions = self->scan->slices.trace->regions.items;
+    uint64_t lost = RF_MIN(self->header.invalid_events, MAX_LOST_ENDS);
+
+    if (lost == 0 || name.length == 0 || !rf_utf8_is_valid(name)) {
+        return RF_MIN(stack->count, 1);
+    }
+    for (size_t count = 1; count <= RF_MIN(stack->count, lost + 1); count++) {
+        if (rf_span_is(name, regions[stack->items[stack->count - count].id].name)) {
+            return count;
+        }
+    }
+    return 0;
+}
+
 static void take_begin_or_end(scanner *self, const rf_chrome_event *event, char phase, int64_t time)
 {
     uint32_t id = find_track(self, event, false);
     call_stack *stack = &self->stacks[id - self->first_track];
+    size_t ended = phase == 'E' ? count_ended(self, stack, event->fields[RF_CHROME_NAME]) : 0;
 
-    if (phase == 'E' && stack->count == 0) {
+    if (phase == 'E' && ended == 0) {
         self->file.stray_ends++;
         return;
     }
     note_times(self, id, time, time)->is_nested &= time >= stack->time;
     stack->time = time;
     if (phase == 'E') {
-        end_call(self, stack, time);
+        while (ended-- > 0) {
+            end_call(self, stack, time);
+        }
         return;
     }
     RF_RESERVE(stack->items, stack->capacity, stack->count + 1);
@@ -309,6 +335,12 @@ static bool take_event(void *state, const rf_chrome_event *event)
     }
     if (!rf_chrome_times_parse(event->fields[RF_CHROME_TIME], &time)) {
         return false;
+    }
+    /* As calls, they would be threads that run the same time again. */
+    if (phase == 'X' && event->fields[RF_CHROME_MEAN_OF_TOTAL].length > 0 &&
+        rf_span_starts_with(event->fields[RF_CHROME_NAME], "Total ")) {
+        self->file.skipped_events++;
+        return true;
     }
     if (phase == 'X') {
         return take_whole_call(self, event, time);
