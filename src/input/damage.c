@@ -1,5 +1,7 @@
 #include "input/damage.h"
 
+#include "formats/common/marks.h"
+
 enum { MAX_WARNINGS = 20 };
 
 static const rf_input *first_damaged(const rf_inputs *inputs)
@@ -72,4 +74,29 @@ bool rf_damage_review(const rf_context *context, const rf_inputs *inputs, bool s
                     first->path, rf_input_state_name(first->state), first->message);
     }
     return rf_comm_agree(context->comm, ok, error);
+}
+
+void rf_damage_mark(const rf_comm *comm, rf_summary *summary)
+{
+    const rf_inputs *inputs = &summary->profile.inputs;
+
+    if (rf_comm_any(comm, rf_inputs_count_damaged(inputs) >
+                              rf_inputs_count_in_state(inputs, RF_INPUT_STALE))) {
+        rf_profile_set_metadata(&summary->profile, rf_span_of(RF_SALVAGED_MARK), rf_span_of("yes"));
+    }
+}
+
+void rf_damage_inherit(const rf_comm *comm, rf_profile *profile)
+{
+    rf_inputs *inputs = &profile->inputs;
+    bool is_marked = *rf_metadata_get(&profile->metadata, RF_SALVAGED_MARK);
+
+    for (size_t i = 0; !is_marked && i < profile->location_count; i++) {
+        is_marked = !profile->locations[i].facts.complete ||
+                    *rf_location_setting(&profile->locations[i], RF_SALVAGED_MARK);
+    }
+    if (rf_comm_any(comm, is_marked) && inputs->count > 0 && !first_damaged(inputs)) {
+        inputs->items->state = RF_INPUT_CUT;
+        inputs->items->message = "was converted from a damaged run, and lacks what that had lost";
+    }
 }

@@ -3,7 +3,7 @@
 #define RF_INPUT_DAMAGE_H
 
 #include "comm/context.h"
-#include "model/inputs.h"
+#include "model/summary.h"
 
 /*
  * Collective; `inputs` is gathered on the first process. Warns about each damaged file, or fails
@@ -11,5 +11,17 @@
  */
 bool rf_damage_review(const rf_context *context, const rf_inputs *inputs, bool strict,
                       bool has_data, bool *complete, rf_error *error);
+
+/*
+ * Collective. Notes a run's damage in its metadata, for a format that has no list of inputs. Files
+ * of an earlier run that were set aside are no loss.
+ */
+void rf_damage_mark(const rf_comm *comm, rf_summary *summary);
+
+/*
+ * Collective, for a unified profile. If its files are whole but were made from a damaged run, lists
+ * the first as cut.
+ */
+void rf_damage_inherit(const rf_comm *comm, rf_profile *profile);
 
 #endif

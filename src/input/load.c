@@ -138,6 +138,7 @@ bool rf_load_profile(const rf_context *context, const rf_discovery *discovery,
 bool rf_load_review_profile(const rf_context *context, const rf_discovery *discovery,
                             rf_profile *profile, bool *complete, rf_error *error)
 {
+    rf_damage_inherit(context->comm, profile);
     return rf_damage_review(context, &profile->inputs, discovery->request.strict,
                             has_values(profile), complete, error) &&
            (profile->metrics.count > 0 ||

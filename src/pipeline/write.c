@@ -1,6 +1,8 @@
 #include "pipeline/write.h"
 
 #include "analysis/stats/statistics.h"
+#include "formats/summary/summary_format.h"
+#include "input/damage.h"
 #include "io/git.h"
 
 #include <stdlib.h>
@@ -34,6 +36,9 @@ bool rf_write_results(const rf_context *context, const rf_summarize_request *req
                       rf_error *error)
 {
     label_summary(context->comm, request, summary);
+    if (format != &rf_format_summary) {
+        rf_damage_mark(context->comm, summary);
+    }
     rf_phase(context->log, "write");
     if (!format->writes_tree_in_ranges || summary->profile.tree.count < MANY_NODES) {
         rf_statistics_gather_tree(context->comm, summary);

@@ -187,3 +187,22 @@ class Refusals(Case):
             process.send_signal(signal.SIGUSR1)
             _, errors = process.communicate()
         self.assertEqual(process.returncode, 75, errors)
+
+
+class Conversions(Case):
+    def assert_stays_incomplete(self, run, *words, output):
+        self.rankfold(*words, run, "-o", output)
+        self.assertIn("converted from", self.rankfold("show", output, "--strict", status=1).stderr)
+        self.assertIn("salvaged", self.rankfold("diff", output, output, "--check", status=1).stderr)
+
+    def test_a_profile_that_lacks_a_rank(self):
+        run = self.copy_of(FIXTURES / "profile-callpath-depth2-8r")
+        (run / "profile.3.0.0").unlink()
+        self.assert_stays_incomplete(run, "export", output="packed")
+        for name, output in (("ppk", "a.ppk"), ("tau-xml", "a.xml"), ("cubex", "a.cubex")):
+            with self.subTest(name):
+                self.assert_stays_incomplete(run, "convert", "--to", name, output=output)
+
+    def test_a_killed_trace(self):
+        self.assert_stays_incomplete(FIXTURES / "trace-killed-4r", "convert", "--to", "otf2",
+                                     output="otf2")

@@ -7,6 +7,7 @@
 #define RF_TREE_MARK "rankfold call tree"               /* its kind */
 #define RF_OVERHEAD_MARK "rankfold overhead correction" /* the method, if there was one */
 #define RF_DAMAGE_MARK "rankfold damage"                /* on a location whose data was cut */
+#define RF_SALVAGED_MARK "rankfold salvaged"            /* on a run that had any damage */
 #define RF_KIND_MARK "rankfold location kind"           /* on one that is no thread */
 #define RF_NAME_MARK "rankfold location name"           /* on one that has a name */
 #define RF_ROOT_MARK \

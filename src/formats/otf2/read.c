@@ -1,6 +1,7 @@
 #include "formats/otf2/read.h"
 
 #include "base/memory.h"
+#include "formats/common/marks.h"
 #include "formats/common/overlaps.h"
 #include "formats/common/sources.h"
 #include "formats/otf2/decode.h"
@@ -148,6 +149,10 @@ static bool read_location(rf_trace *trace, size_t number, rf_event_sink sink, rf
         state = RF_INPUT_CUT;
         rf_error_set(&damage, RF_FAILED, "skipped %" PRIu64 " events that refer to nothing defined",
                      translator.undefined_records);
+    }
+    if (state == RF_INPUT_OK && *rf_metadata_get(&location->metadata, RF_DAMAGE_MARK)) {
+        state = RF_INPUT_CUT;
+        rf_error_set(&damage, RF_FAILED, "was converted from a trace that was cut");
     }
     report(trace, location->source, state, damage.message);
     location->complete &= state == RF_INPUT_OK;

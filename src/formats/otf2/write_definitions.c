@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
+#include "formats/common/marks.h"
 #include "formats/otf2/paradigms.h"
 #include "formats/otf2/write_communicators.h"
 
@@ -284,6 +285,12 @@ static void pack_metadata(const rf_trace *trace, rf_buffer *out)
             rf_pack_size(out, rf_otf2_location_id(location->rank, location->thread));
             rf_pack_text(out, location->metadata.items[j].key);
             rf_pack_text(out, location->metadata.items[j].value);
+        }
+        /* Its open calls are closed, so nothing else would tell. */
+        if (!location->complete && !*rf_metadata_get(&location->metadata, RF_DAMAGE_MARK)) {
+            rf_pack_size(out, rf_otf2_location_id(location->rank, location->thread));
+            rf_pack_text(out, RF_DAMAGE_MARK);
+            rf_pack_text(out, "cut");
         }
     }
 }

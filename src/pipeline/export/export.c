@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "formats/tau/ppk/ppk.h"
 #include "formats/tau/profile/tau_profile.h"
+#include "input/damage.h"
 #include "input/unknown_files.h"
 #include "io/path.h"
 #include "pipeline/export/export_plan.h"
@@ -34,11 +35,14 @@ static bool pack_profiles(const exporter *self, const rf_export_file *export_fil
         profiles.chosen.items[i] = export_file->members[i].source;
         profiles.chosen.items[i].format = &rf_format_tau_profile;
     }
-    bool ok =
-        rf_analyze(self->context, &profiles, as_measured, &summary, error) &&
-        rf_comm_agree(self->context->comm,
-                      rf_format_ppk.write_profile(self->context, &summary, path, error), error);
+    bool ok = rf_analyze(self->context, &profiles, as_measured, &summary, error);
 
+    if (ok) {
+        rf_damage_mark(self->context->comm, &summary);
+        ok =
+            rf_comm_agree(self->context->comm,
+                          rf_format_ppk.write_profile(self->context, &summary, path, error), error);
+    }
     rf_summary_release(&summary);
     free(profiles.chosen.items);
     return ok;
