@@ -126,10 +126,15 @@ static bool check_source(const old_output *output, const rf_source *source, rf_e
 /* Whether a file is a measurement even if it is not read. Others may be earlier outputs. */
 static bool is_measurement(const rf_source *source)
 {
+    static const char *const names_of_tools[] = {
+        "profile.cubex",  "scout.cubex", "summary.cubex", "trace.cubex", "traces.otf2",
+        "tauprofile.xml", NULL,
+    };
     const rf_format *format = source->format;
 
     if (format == &rf_format_caliper || format == &rf_format_hpctoolkit ||
-        format == &rf_format_nsys) {
+        format == &rf_format_nsys ||
+        (format && rf_text_is_among(rf_path_base(source->path), names_of_tools))) {
         return true;
     }
     return format && source->claim.rank >= 0 && format->claim_name &&

@@ -152,6 +152,10 @@ class Inputs(Case):
         shutil.copy(PROFILES / "profile.0.0.0", self.copy_of(RUN))
         self.assert_spared("run/profile.0.0.0", "summarize", "run")
 
+    def test_the_profile_that_a_tool_wrote_beside_its_trace(self):
+        self.copy_of(FIXTURES / "both-scorep-waits")
+        self.assert_spared("run/profile.cubex", "convert", "run", "--to", "cubex")
+
     def test_earlier_outputs_beside_the_inputs_are_replaced(self):
         self.copy_of(RUN)
         for words in (["summarize", "run", "-o", "run/run.h5"], ["merge", "run", "-o", "run"]):
