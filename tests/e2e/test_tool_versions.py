@@ -174,6 +174,13 @@ class PerfStat(Texts):
             self.assertRegex(done.stderr, r"new.txt: the units of 'energy' differ "
                                           r"\(no unit here, Joules in .*old.txt")
 
+    def test_ranks_whose_units_differ_are_not_added(self):
+        self.write("stat.0.txt", report("    5.00 Joules energy"))
+        self.write("stat.1.txt", report("   5,000      energy"))
+        for processes in (1, 2):
+            done = self.rankfold("show", "stat.0.txt", "stat.1.txt", status=1, processes=processes)
+            self.assertIn("'energy' both in Joules and in bare counts", done.stderr)
+
     def test_one_row_of_another_table_is_no_report(self):
         rows = [f"{step},4,solver,{20000 + step},0.5,x\n" for step in range(2000)]
         for place in (1, 1000):

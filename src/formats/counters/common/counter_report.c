@@ -6,6 +6,7 @@
 #include "formats/common/rank_labels.h"
 #include "formats/common/rank_names.h"
 #include "formats/common/sources.h"
+#include "formats/counters/common/unit_check.h"
 #include "io/path.h"
 
 #include <math.h>
@@ -262,7 +263,8 @@ static void fill_unmeasured_parents(rf_counter_report *self)
 typedef struct {
     const rf_counter_report_parser *parser;
     rf_profile *profile;
-    rf_metrics taken; /* by earlier formats, on any process */
+    rf_metrics taken;  /* by earlier formats, on any process */
+    rf_strings *units; /* see rf_unit_check_note() */
     rf_rank_labels text;
 } reader;
 
@@ -319,6 +321,10 @@ static void store(const reader *self, rf_counter_report *counter_report, const c
          counter_report->amount_count > 0 && entry < counter_report->entry_count; entry++) {
         store_entry(counter_report, entry,
                     &profile->locations[first + counter_report->entries[entry].location].tree);
+    }
+    for (size_t i = first; i < profile->location_count; i++) {
+        rf_unit_check_note(self->units, &profile->locations[i], &profile->metrics,
+                           &counter_report->metrics);
     }
     free(metrics);
 }
@@ -417,7 +423,8 @@ bool rf_counter_report_read(const rf_counter_report_parser *parser, const rf_con
 {
     rf_partition share = rf_sources_scatter(context->comm, sources);
     int32_t *ranks = find_ranks(parser, sources);
-    reader self = {parser, profile};
+    rf_strings units = {0};
+    reader self = {parser, profile, .units = &units};
     bool ok = true;
 
     for (size_t i = 0; i < profile->metrics.count; i++) {
@@ -431,6 +438,9 @@ bool rf_counter_report_read(const rf_counter_report_parser *parser, const rf_con
         read_file(&self, &sources.items[i], ranks[i]);
         rf_progress(context->log, (double)(i + 1 - share.first), (double)(share.end - share.first));
     }
+    ok = rf_comm_agree(context->comm, ok, error) &&
+         rf_unit_check_run(context->comm, &units, sources.items->path, error);
+    rf_strings_release(&units);
     rf_rank_labels_release(&self.text);
     rf_metrics_release(&self.taken);
     free(ranks);
