@@ -125,7 +125,7 @@ static void print_last_part(rf_span path, rf_buffer *out)
 
 void rf_privacy_print_path(const char *path, rf_buffer *out)
 {
-    print_last_part(rf_span_of(path), out);
+    print_last_part(after_last(rf_span_of(path), "\\"), out);
 }
 
 static void print_words(const char *text, bool is_code, rf_buffer *out)
@@ -154,7 +154,20 @@ static void print_words(const char *text, bool is_code, rf_buffer *out)
 
 void rf_privacy_print_text(const char *text, rf_buffer *out)
 {
-    print_words(text, false, out);
+    /* A Windows path starts with a drive or a server, and is cut like any other. */
+    char *copy = strstr(text, ":\\") || strstr(text, "\\\\") ? rf_text_copy(text) : NULL;
+
+    for (char *at = copy; at && (at = strchr(at, '\\'));) {
+        *at = '/';
+    }
+    size_t start = out->length;
+
+    print_words(copy ? copy : text, false, out);
+    if (copy && out->length - start == strlen(text)) {
+        /* Nothing was cut, so it was no path, and keeps its backslashes. */
+        memcpy(out->data + start, text, out->length - start);
+    }
+    free(copy);
 }
 
 void rf_privacy_print_code(const char *code, rf_buffer *out)

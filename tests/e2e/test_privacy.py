@@ -70,6 +70,14 @@ class Privacy(Case):
         whole = self.page("report", run, "--include-private")
         self.assertEqual(set(column(whole, "metadata", "key")), set(SETTINGS))
 
+    def test_windows_paths(self):
+        names = ["C:\\Users\\SECRET\\y.py(3): g", "\\\\host\\SECRET\\z.py", "print:\\n"]
+        (self.tmp / "a.json").write_text(json.dumps([
+            {"ph": "X", "name": name, "pid": 1, "tid": 1, "ts": 10 * i, "dur": 5}
+            for i, name in enumerate(names)]))
+        self.assertLessEqual({"C:y.py(3): g", "z.py", "print:\\n"},
+                             set(column(self.page("report", "a.json"), "names", "name")))
+
     def test_a_run_in_a_home_directory_is_not_named_after_its_user(self):
         self.assertNotIn("SECRET", self.page("report", self.make_run("SECRET")))
 

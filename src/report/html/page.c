@@ -70,7 +70,7 @@ static void print_cell(rf_column_type type, rf_cell cell, rf_buffer *out)
 /* Every table passes through here, so that no new section can let a directory out. */
 static const char *without_directories(const rf_column *column, const char *text, rf_buffer *room)
 {
-    if (!strchr(text, '/')) {
+    if (!strpbrk(text, "/\\")) {
         return text;
     }
     room->length = 0;
