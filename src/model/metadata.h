@@ -8,6 +8,9 @@
 /* The key under which `record` notes the number of ranks that the launcher started. */
 #define RF_WORLD_SIZE_KEY "world_size"
 
+/* The key for the number of ranks that a trace says its run had, whether traced or not. */
+#define RF_STATED_RANKS_KEY "World Size"
+
 typedef struct {
     const char *key;
     const char *value;

@@ -67,6 +67,16 @@ static double jitter_of(const rf_step_trend *trend, double *room)
     return room[(count - 1) / 2];
 }
 
+/* A slow step makes two large differences, so among few or frequent ones it sets the jitter. */
+static double spread_of(const rf_step_trend *trend, double *room)
+{
+    for (size_t i = 0; i < trend->count; i++) {
+        room[i] = fabs(trend->steps[i].seconds - trend->median);
+    }
+    rf_select(room, trend->count, trend->count / 2);
+    return sqrt(2) * room[trend->count / 2]; /* For noise alone, this equals the jitter. */
+}
+
 static void find_drift(rf_step_trend *trend, double jitter, double *room)
 {
     size_t third = trend->count / 3;
@@ -111,7 +121,7 @@ rf_step_trend rf_step_trend_of(const rf_rank_tables *tables)
         if (trend.count >= MIN_STEPS_FOR_DRIFT) {
             find_drift(&trend, jitter, room);
         }
-        find_slow_steps(&trend, jitter, room);
+        find_slow_steps(&trend, fmin(jitter, spread_of(&trend, room)), room);
     }
     free(room);
     return trend;

@@ -170,6 +170,27 @@ class Stragglers(GpuCase):
         self.assertEqual(waits_of(self.show(run, "--view", "causes", "--collective", "my_*")),
                          training.waits)
 
+    def test_a_straggler_that_is_not_read_is_not_denied(self):
+        run = Training(5, load=slow_on(3, 3000, 100)).write(self.tmp / "run")
+        self.assertIn("mostly for ranks that the selection leaves out",
+                      self.screen(run, "--ranks", "0-2"))
+        self.assertNotIn("The files hold", self.screen(run))
+        (run / "rank3.json").unlink()
+        self.summarize(run)
+        self.assertIn("The files hold 3 of the run's 4 ranks", self.screen("run.h5"))
+
+    def test_the_totals_of_a_cut_rank_are_not_compared(self):
+        run = Training(5, load=slow_on(3, 3000, 100)).write(self.tmp / "run")
+        text = (run / "rank3.json").read_text()
+        (run / "rank3.json").write_text(text[:len(text) // 2])
+        self.assertNotIn("on the other ranks", self.findings(run)["straggler"]["text"])
+
+    def test_every_view_is_the_same_on_several_processes(self):
+        run = Training(5, load=slow_on(3, 3000, 100)).write(self.tmp / "run")
+        for view in ("gpu", "launches", "stragglers", "steps"):
+            self.assertEqual(self.show(run, "--view", view, processes=2),
+                             self.show(run, "--view", view))
+
     def test_chosen_ranks_keep_only_their_rows(self):
         self.summarize(Training(9).write(self.tmp / "run"))
         for view in ("gpu", "stragglers", "steps"):
@@ -194,6 +215,8 @@ class Stragglers(GpuCase):
         self.assert_close({0: list(summary["gpu/span"])}, {0: [0.03] * 4})
         self.assertIn("Rank 1 is the last", summary.stdout)
         self.rankfold("show", run, "--view", "gpu", "--under", "aten::mm", status=1)
+        below = self.show(run, "--view", "launches", "--under", "aten::mm")
+        self.assertEqual([row["seconds"] for row in below], [whole[0]["seconds"]])
 
     def test_what_needs_all_dependencies_is_refused(self):
         run = Training(10).write(self.tmp / "run")
@@ -224,6 +247,13 @@ class Steps(GpuCase):
                 screen = self.screen(run)
                 self.assertEqual(("slow: step" in screen, "drift from" in screen),
                                  (bool(slow), drifts))
+
+    def test_slow_steps_are_found_among_few_and_when_they_are_frequent(self):
+        for count, slow in ((3, [1]), (4, [1]), (12, [1, 4, 7, 10])):
+            run = Training(12, 2, count, gemm=lambda _, step: 50_000 if step in slow else 5000)
+            done = self.rankfold("show", run.write(self.tmp / f"run{count}"), "--view", "steps")
+            self.assertEqual([int(line.split()[0]) - 3 for line in done.stdout.splitlines()
+                              if "slow" in line], slow)
 
     def test_any_region_of_any_trace_can_be_the_step(self):
         trace = FIXTURES / "trace-8r-merged"

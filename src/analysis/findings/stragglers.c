@@ -241,10 +241,13 @@ static void add_stragglers(inquiry *self, double waiting)
     if (rf_selection_record_lacks(&self->finder->summary->profile, RF_LACKS_REST)) {
         rf_buffer_append_text(&draft->text, "waiting in collectives, on any of the run's ranks");
     } else {
-        rf_buffer_print(&draft->text, "the %s that all ranks wait in collectives",
+        rf_buffer_print(&draft->text, "the %s that all traced ranks wait in collectives",
                         rf_units_label_seconds(waiting).text);
     }
-    print_cause(self, draft);
+    /* A cut rank's totals are of fewer steps than the others'. */
+    if (self->finder->summary->complete) {
+        print_cause(self, draft);
+    }
 }
 
 /* Collective. Returns whether it has added a draft. */
@@ -267,18 +270,27 @@ static bool examine_ranks(inquiry self, const rf_ranges *ranks, double waiting)
 static void add_general_waiting(const inquiry *self, double waiting)
 {
     double longest = 0;
+    double caused = 0;
 
     for (size_t i = 0; i < self->count; i++) {
+        caused += self->rows[i].caused;
         longest = fmax(longest, self->rows[i].waited);
     }
     rf_draft *draft = rf_finder_add(self->finder, "group_waits",
                                     fmin(longest, self->finder->workload.runtime), RF_NONE, -1);
 
     draft->is_generic = true;
-    rf_buffer_print(&draft->text,
-                    "The mean rank waits %s in collectives for whichever comes last, and no "
-                    "one rank stands out (--view stragglers)",
+    rf_buffer_print(&draft->text, "The mean rank waits %s in collectives",
                     rf_units_label_seconds(waiting / (double)self->count).text);
+    if (!rf_selection_record_lacks(&self->finder->summary->profile, RF_LACKS_REST)) {
+        rf_buffer_append_text(&draft->text, " for whichever comes last, and no one rank stands "
+                                            "out (--view stragglers)");
+    } else {
+        rf_buffer_append_text(&draft->text, caused < waiting / 2
+                                                ? ", mostly for ranks that the selection leaves out"
+                                                : " for whichever comes last");
+        rf_buffer_append_text(&draft->text, " (--view causes)");
+    }
 }
 
 void rf_stragglers_examine(rf_finder *finder)

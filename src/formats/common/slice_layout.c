@@ -296,7 +296,7 @@ static void add_location(const planner *self, const entry *first, int32_t thread
     add_setting(trace, location, "pid", track->pid);
     add_setting(trace, location, "tid", track->tid);
     add_setting(trace, location, "Backend", file->backend);
-    add_number(trace, location, "World Size", file->world_size);
+    add_number(trace, location, RF_STATED_RANKS_KEY, file->world_size);
     add_number(trace, location, "Base Time (ns)", file->base_time);
 }
 

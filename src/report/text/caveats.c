@@ -2,6 +2,7 @@
 
 #include "analysis/diagnose/programs.h"
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/sort.h"
 #include "base/units.h"
 #include "model/averaged_ranks.h"
@@ -92,6 +93,21 @@ static void print_input_states(const rf_summary *summary, FILE *out)
     }
 }
 
+/* Users often trace only some ranks, so this is no damage, but it bounds what can be concluded. */
+static void print_untraced_ranks(const rf_summary *summary, FILE *out)
+{
+    const char *text = rf_metadata_get(&summary->profile.metadata, RF_STATED_RANKS_KEY);
+    size_t traced = summary->location_table.rank_count;
+    int32_t stated;
+
+    if (rf_number_parse_index(rf_span_of(text), &stated) && traced < (size_t)stated &&
+        !rf_selection_record_lacks(&summary->profile, RF_LACKS_REST)) {
+        fprintf(out,
+                "The files hold %zu of the run's %d ranks; a straggler may be among the rest.\n",
+                traced, stated);
+    }
+}
+
 static void print_other_programs(const rf_profile *profile, FILE *out)
 {
     const char *others = rf_metadata_get(&profile->metadata, RF_OTHER_PROGRAMS_KEY);
@@ -172,6 +188,7 @@ void rf_caveats_print(const rf_summary *summary, FILE *out)
     print_selection(summary, out);
     print_derived_metrics(summary, out);
     print_input_states(summary, out);
+    print_untraced_ranks(summary, out);
     print_averaging(&summary->profile, out);
     print_clock(&summary->profile, out);
     print_other_programs(&summary->profile, out);

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "model/rank_schemas.h"
+#include "model/selection_record.h"
 #include "report/step_trend.h"
 #include "report/views/call_paths.h"
 
@@ -35,7 +36,10 @@ static void put_launches(const rf_view_request *request, uint32_t node, rf_host_
     rf_table_put_real(table, sum.seconds);
     rf_table_put_size(table, sum.count);
     if (node == RF_NONE && request->is_human_readable) {
-        rf_table_put_text(table, "(no launch was recorded)");
+        rf_table_put_text(table,
+                          rf_selection_record_lacks(&request->summary->profile, RF_LACKS_REST)
+                              ? "(no launch in this part of the run)"
+                              : "(no launch was recorded)");
     } else {
         rf_call_paths_put(table, node);
     }
@@ -72,12 +76,19 @@ static rf_table build_launches(const rf_view_request *request)
     return table;
 }
 
+static const char *lacks_launches(const rf_summary *summary)
+{
+    return lacks_rows(summary, RF_TABLE_LAUNCHES,
+                      "a trace with work on GPUs, read without --no-waits and --threads; --under "
+                      "keeps only what its regions launched");
+}
+
 const rf_view rf_view_launches = {
     .name = "launches",
     .description = "GPU time by the host's call path that launched it",
     .build = build_launches,
     .path_columns = (const char *const[]){"name", NULL},
-    .lacks = lacks_streams,
+    .lacks = lacks_launches,
     .default_sort = "seconds",
     .summed = (const char *const[]){"percent", "seconds", "count", NULL},
 };
@@ -107,9 +118,10 @@ const rf_view rf_view_stragglers = {
 
 static const char *lacks_steps(const rf_summary *summary)
 {
-    return lacks_rows(summary, RF_TABLE_STEPS,
-                      "a trace that has ProfilerStep calls, or one that is read with --step "
-                      "REGION; --threads leaves the steps out");
+    return lacks_rows(
+        summary, RF_TABLE_STEPS,
+        "a trace that has ProfilerStep calls, or one that is read with --step "
+        "REGION; --threads leaves the steps out, and --under those outside its regions");
 }
 
 static rf_table build_steps(const rf_view_request *request)

@@ -340,18 +340,20 @@ static bool make_split_table(const rf_view *view, rf_view_request request, rf_ta
     return ok;
 }
 
-bool rf_view_is_available(const rf_view *view, const rf_summary *summary, rf_error *error)
+bool rf_view_is_available(const rf_view *view, const rf_view_request *request, rf_error *error)
 {
-    const char *lacking = view->lacks ? view->lacks(summary) : NULL;
+    const char *lacking =
+        view->lacks && rf_comm_is_root(request->comm) ? view->lacks(request->summary) : NULL;
+    bool ok = !lacking || rf_fail(error, "the view '%s' needs %s", view->name, lacking);
 
-    return !lacking || rf_fail(error, "the view '%s' needs %s", view->name, lacking);
+    return rf_comm_follow_root(request->comm, ok, error);
 }
 
 bool rf_view_make(const rf_view *view, const rf_view_request *request, rf_table *table,
                   rf_error *error)
 {
     assert(!view->is_streamed);
-    if (!rf_view_is_available(view, request->summary, error)) {
+    if (!rf_view_is_available(view, request, error)) {
         *table = (rf_table){0};
         return false;
     }

@@ -81,8 +81,8 @@ extern const rf_view *const rf_views[];
 /* NULL, with a usage error, if there is none. */
 const rf_view *rf_view_find(const char *name, rf_error *error);
 
-/* Fails if the run lacks what the view needs. */
-bool rf_view_is_available(const rf_view *view, const rf_summary *summary, rf_error *error);
+/* Collective. Fails if the run lacks what the view needs, which only the first process can tell. */
+bool rf_view_is_available(const rf_view *view, const rf_view_request *request, rf_error *error);
 
 /*
  * Collective. Builds, sorts and cuts a view that is not streamed. The first process gets the rows.

@@ -163,7 +163,7 @@ bool rf_view_stream_print(const rf_view *view, const rf_view_request *request, r
 {
     printer self = {view, request};
 
-    if (!rf_view_is_available(view, request->summary, error)) {
+    if (!rf_view_is_available(view, request, error)) {
         return false;
     }
     self.paths = rf_call_paths_create(view, request);
