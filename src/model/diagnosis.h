@@ -93,6 +93,9 @@ void rf_diagnosis_release(rf_diagnosis *diagnosis);
 /* The sum of the kinds in which a location is idle. */
 double rf_diagnosis_idle_seconds(const rf_diagnosis *diagnosis);
 
+/* The waiting that these locations caused. For a whole run, that is all of it. */
+double rf_diagnosis_caused_seconds(const rf_diagnosis *diagnosis);
+
 /*
  * Whether more MPI time was left unexamined than waiting was found. A rank that comes late may
  * then have been held up itself, so chains of waits cannot be followed.

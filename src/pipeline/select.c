@@ -116,6 +116,7 @@ static bool keep_ranks(const rf_select_stage *self, rf_profile *profile, rf_erro
     }
     rf_redistribute_keep_ranks(comm, profile, self->ranks);
     rf_rank_tables_keep_ranks(&profile->by_rank, self->ranks);
+    rf_part_recount_overhead(comm, profile);
     if (!rf_discovery_is_trace(self->discovery)) {
         /* A summary has these only as sums over all ranks. */
         rf_timeline_release(&profile->trace_stats.timeline);

@@ -83,3 +83,11 @@ class FilterFiles(Case):
         text, warnings = self.convert("tau-select", FIXTURES / "overhead-flat")
         self.assertEqual(tau_rules(text), [])
         self.assertIn("give --overhead", warnings)
+
+
+class Selections(Case):
+    def test_a_renamed_region_gets_no_rule_that_names_no_function(self):
+        done = self.rankfold("convert", FIXTURES / "overhead-callpath", "--overhead", "2.9us,2.2us",
+                             "--rename", ".*tiny.*=T", "--to", "tau-select", "-o", "a", status=1)
+        self.assertIn("without --rename", done.stderr)
+        self.assertFalse((self.tmp / "a").exists())

@@ -57,6 +57,29 @@ class Findings(ScreenCase):
         self.assertIn("Parallel efficiency 75%", screen)
         self.assertIn("Waiting: 50.0 ms, or 25.0% of the time after start-up", screen)
 
+    def test_the_shares_of_some_ranks_delays_add_up(self):
+        rows = self.show(DEMO, "--ranks", "3", "--view", "delays", "--top", "1000")
+        self.assertAlmostEqual(sum(row["percent"] for row in rows), 100, 4)
+
+    def test_the_removed_overhead_is_that_of_the_chosen_ranks(self):
+        run = self.profiles(solve=[90_000, 10_000, 10_000])
+        self.assertIn("removed 3.00 ms", self.screen(run, "--overhead", "1ms,1ms"))
+        self.assertIn("removed 1.00 ms", self.screen(run, "--overhead", "1ms,1ms", "--ranks", "0"))
+
+    def test_a_baseline_that_only_bounds_the_cost_says_so(self):
+        def messages(solve):
+            def run_round(program, _):
+                program.compute("solve", solve)
+                for _ in range(50):
+                    program.compute("tiny", [0, 2])
+                program.meet()
+
+            run = Planted(2, 1, run_round).write(self.tmp / f"run{solve[1]}")
+            return self.rankfold("show", run, "--baseline-time", "101ms").stderr
+
+        self.assertIn("a call costs at least", messages([100, 50]))
+        self.assertNotIn("at least", messages([50, 100]))
+
     def test_what_barriers_lose_is_not_called_communication_alone(self):
         self.assertRegex(self.screen(FIXTURES / "both-scorep-nested"),
                          "x communication and synchronisation 41%.* x communication 100%")
@@ -114,7 +137,7 @@ class Parts(ScreenCase):
 
     def test_a_straggler_is_not_said_to_cause_all_waiting_of_a_part(self):
         run = Training(1, gemm=lambda rank, _: 9000 if rank == 3 else 5000).write(self.tmp / "run")
-        self.assertIn("that all ranks wait", self.screen(run))
+        self.assertIn("that all traced ranks wait", self.screen(run))
         self.assertIn("on any of the run's ranks", self.screen(run, "--ranks", "2-3"))
 
     def test_a_rank_is_not_alone_on_its_host_if_the_others_hosts_are_unknown(self):

@@ -37,13 +37,8 @@ static bool is_guessed(const rf_diagnosis *diagnosis, uint32_t node)
 /* The delay costs of a whole run add up to its waiting, but those of a part need not. */
 static bool are_roots_left_out(const rf_summary *summary)
 {
-    double costs = 0;
+    double costs = rf_diagnosis_caused_seconds(&summary->diagnosis);
 
-    for (size_t i = 0; i < RF_WAIT_KIND_COUNT; i++) {
-        if (rf_wait_is((rf_wait_kind)i, RF_IS_DELAY) && rf_delay_is_waiting((rf_wait_kind)i)) {
-            costs += summary->diagnosis.wait_seconds[i];
-        }
-    }
     return rf_selection_record_lacks(&summary->profile, RF_LACKS_REST) && costs > 0 &&
            costs < rf_diagnosis_idle_seconds(&summary->diagnosis) / 2;
 }

@@ -1,5 +1,6 @@
 #include "analysis/overhead/cost_fit.h"
 
+#include "analysis/activity/region_class.h"
 #include "base/memory.h"
 #include "base/units.h"
 
@@ -15,6 +16,9 @@ static const double MAX_FULL_OVER_INSIDE = 3;
 
 /* A fit that needs more than this multiple of the first estimate would remove real work. */
 static const double MAX_GROWTH = 2;
+
+/* Rows that have room for less than this share of further overhead fix the cost by themselves. */
+static const double MIN_NOTABLE_ROOM = 0.2;
 
 /* Adds what each split of the cost would have to clamp in this entry, in whole nanoseconds. */
 static void add_clamping(const double *cells, double full, uint64_t *clamped)
@@ -64,6 +68,20 @@ typedef struct {
     double throttled_calls; /* that were counted, on all locations */
 } fitter;
 
+static rf_corrected correct_entry(const fitter *self, size_t location, size_t entry,
+                                  rf_call_cost cost)
+{
+    const rf_profile *profile = self->profile;
+    const rf_values *tree = &profile->locations[location].tree;
+    const double *uncounted = self->uncounted->calls[location];
+    const double *cells = rf_values_cells(tree, entry);
+    uint32_t region = profile->tree.nodes[tree->index[entry]].region;
+
+    return profile->regions.items[region].additive && !isnan(cells[RF_EXCLUSIVE(0)])
+               ? rf_correction_of(cost, cells, uncounted ? uncounted[entry] : NAN)
+               : (rf_corrected){0};
+}
+
 /* Collective. The most that any location loses, and what is clamped on all of them. */
 static rf_corrected try_cost(const fitter *self, rf_call_cost cost)
 {
@@ -72,21 +90,13 @@ static rf_corrected try_cost(const fitter *self, rf_call_cost cost)
     uint64_t clamped = 0; /* in nanoseconds, as the order of the sum must not matter */
 
     for (size_t i = 0; i < profile->location_count; i++) {
-        const rf_values *tree = &profile->locations[i].tree;
-        const double *uncounted = self->uncounted->calls[i];
         rf_corrected total = {0};
 
-        for (size_t entry = 0; entry < tree->count; entry++) {
-            const double *cells = rf_values_cells(tree, entry);
-            uint32_t region = profile->tree.nodes[tree->index[entry]].region;
+        for (size_t entry = 0; entry < profile->locations[i].tree.count; entry++) {
+            rf_corrected amount = correct_entry(self, i, entry, cost);
 
-            if (profile->regions.items[region].additive && !isnan(cells[RF_EXCLUSIVE(0)])) {
-                rf_corrected amount =
-                    rf_correction_of(cost, cells, uncounted ? uncounted[entry] : NAN);
-
-                total.removed += amount.removed;
-                total.clamped += amount.clamped;
-            }
+            total.removed += amount.removed;
+            total.clamped += amount.clamped;
         }
         most = fmax(most, total.removed);
         clamped += (uint64_t)fmin(1e9 * total.clamped, 1e14);
@@ -155,6 +165,55 @@ static rf_call_cost first_estimate(const fitter *self, double mean)
     return bisect(self, cost, most, meets_baseline);
 }
 
+/* Collective. By how much the cost shortens the longest work, outside MPI, of any main thread. */
+static double gain_in_work(const fitter *self, rf_call_cost cost)
+{
+    enum { MEASURED, CORRECTED };
+    const rf_profile *profile = self->profile;
+    bool *is_work = rf_allocate(profile->regions.count, sizeof *is_work);
+    double most[] = {0, 0};
+
+    for (size_t i = 0; i < profile->regions.count; i++) {
+        const rf_region *region = &profile->regions.items[i];
+
+        is_work[i] = region->additive && !rf_region_class_of(region, false).is_mpi;
+    }
+    for (size_t i = 0; i < profile->location_count; i++) {
+        const rf_values *tree = &profile->locations[i].tree;
+        bool is_main = profile->locations[i].facts.kind == RF_LOCATION_MAIN;
+        double work = 0;
+        double removed = 0;
+
+        for (size_t entry = 0; is_main && entry < tree->count; entry++) {
+            if (is_work[profile->tree.nodes[tree->index[entry]].region]) {
+                work += fmax(rf_values_cells(tree, entry)[RF_EXCLUSIVE(0)], 0);
+            }
+            removed += correct_entry(self, i, entry, cost).removed;
+        }
+        most[MEASURED] = fmax(most[MEASURED], work);
+        most[CORRECTED] = fmax(most[CORRECTED], work - removed);
+    }
+    rf_comm_max_real(self->comm, most, RF_COUNT_OF(most));
+    free(is_work);
+    return most[MEASURED] - most[CORRECTED];
+}
+
+/* Collective. A rank with slack can hold any further overhead without making the run longer. */
+static rf_call_cost warn_of_slack(const fitter *self, rf_log *log, rf_call_cost cost)
+{
+    rf_call_cost higher = scaled(cost, MAX_GROWTH);
+    double room = try_cost(self, higher).removed - self->excess;
+    double felt = gain_in_work(self, higher) - gain_in_work(self, cost);
+
+    if (room > MIN_NOTABLE_ROOM * self->excess && felt < room / 2) {
+        rf_warn(log,
+                "the baseline shows only that a call costs at least %s, since the rank with the "
+                "most overhead would wait for others without it; give --overhead or --calibration",
+                rf_units_label_seconds(cost.full).text);
+    }
+    return cost;
+}
+
 rf_call_cost rf_cost_fit_baseline(const rf_context *context, const rf_profile *profile,
                                   const rf_uncounted_calls *uncounted, double baseline)
 {
@@ -181,10 +240,11 @@ rf_call_cost rf_cost_fit_baseline(const rf_context *context, const rf_profile *p
     rf_call_cost cost = first_estimate(&self, self.excess / most[CALLS]);
 
     if (meets_baseline(&self, cost)) {
-        return cost;
+        return warn_of_slack(&self, context->log, cost);
     }
     if (meets_baseline(&self, scaled(cost, MAX_GROWTH))) {
-        return bisect(&self, cost, scaled(cost, MAX_GROWTH), meets_baseline);
+        return warn_of_slack(&self, context->log,
+                             bisect(&self, cost, scaled(cost, MAX_GROWTH), meets_baseline));
     }
     double left = most[ELAPSED] - try_cost(&self, cost).removed;
 

@@ -108,8 +108,7 @@ static void set_times_to_totals(rf_profile *profile)
     }
 }
 
-/* Collective. The values tell what was removed from them, but not what was clamped. */
-static void recount_overhead(const rf_comm *comm, rf_profile *profile)
+void rf_part_recount_overhead(const rf_comm *comm, rf_profile *profile)
 {
     rf_overhead *overhead = &profile->overhead;
     rf_buffer amounts = {0};
@@ -153,7 +152,7 @@ unsigned rf_part_keep(const rf_comm *comm, rf_profile *profile, const rf_selecti
         set_times_to_totals(profile);
     }
     if (roots || selection->has_threads) {
-        recount_overhead(comm, profile);
+        rf_part_recount_overhead(comm, profile);
     }
     profile->is_clustered = false;
     free(is_worker);

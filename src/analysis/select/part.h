@@ -14,4 +14,8 @@
 unsigned rf_part_keep(const rf_comm *comm, rf_profile *profile, const rf_selection *selection,
                       const bool *roots);
 
+/* Collective. The values that are left tell what was removed from them, but not what was clamped.
+ */
+void rf_part_recount_overhead(const rf_comm *comm, rf_profile *profile);
+
 #endif

@@ -4,6 +4,7 @@
 #include "analysis/overhead/overhead.h"
 #include "io/file.h"
 #include "model/row_stats.h"
+#include "model/selection_record.h"
 
 typedef struct {
     const rf_summary *summary;
@@ -120,6 +121,10 @@ bool rf_exclusions_write(const rf_context *context, const rf_summary *summary,
     if (!rf_comm_is_root(context->comm)) {
         return true;
     }
+    if (strstr(rf_selection_record_options(&summary->profile), "--rename")) {
+        return rf_fail(error, "a filter must name functions as they were measured; give the run's "
+                              "own files, without --rename");
+    }
     rf_buffer_append_text(&text, "# Measuring these regions costs more than they take.\n");
     rf_buffer_append_text(&text, syntax->head);
     if (summary->profile.overhead.method <= RF_OVERHEAD_COMPENSATED) {
@@ -127,7 +132,8 @@ bool rf_exclusions_write(const rf_context *context, const rf_summary *summary,
                               "give --overhead, --calibration or --baseline-time");
     } else if (print_rules(context->log, summary, syntax, &text) == 0) {
         rf_note(context->log,
-                "the output excludes nothing, as no region is better left uninstrumented");
+                "the output excludes nothing, as no region%s is better left uninstrumented",
+                *rf_selection_record_options(&summary->profile) ? " that the selection keeps" : "");
     }
     rf_buffer_append_text(&text, syntax->tail);
     bool ok = rf_file_open_for_writing(&file, path, error) &&

@@ -179,7 +179,7 @@ static void add_root_causes(rf_report *report)
     };
     const rf_diagnosis *diagnosis = &report->summary->diagnosis;
     rf_table table = rf_table_create("root_causes", columns, RF_COUNT_OF(columns));
-    double totals[] = {rf_diagnosis_idle_seconds(diagnosis),
+    double totals[] = {rf_diagnosis_caused_seconds(diagnosis),
                        diagnosis->wait_seconds[RF_WAIT_UNATTRIBUTED]};
     size_t rest = 0;
     double rest_seconds = 0;

@@ -246,7 +246,7 @@ static rf_table build_delays(const rf_view_request *request)
         {"name", RF_COLUMN_TEXT},
     };
     const rf_profile *profile = &request->summary->profile;
-    double total = rf_diagnosis_idle_seconds(&request->summary->diagnosis);
+    double total = rf_diagnosis_caused_seconds(&request->summary->diagnosis);
     rf_table table = rf_table_create("delays", columns, RF_COUNT_OF(columns));
 
     for (size_t i = 0; i < profile->location_count; i++) {
