@@ -248,6 +248,17 @@ class Verdicts(Gate):
         self.check(old, run(4, 6.1), 0)
         self.assert_slower(old, run(8, 3.1), "MPI_Barrier()")
 
+    def test_mpi_that_makes_the_run_longer_is_not_excused_by_faster_work(self):
+        self.assert_slower(self.flat({"solve": 10, "MPI_File_write_all()": 1}),
+                           self.flat({"solve": 8.9, "MPI_File_write_all()": 3}),
+                           "MPI_File_write_all()")
+
+    def test_a_system_call_that_mpi_waits_in_is_waiting_too(self):
+        for name, solve in (("old", 800), ("new", 400)):
+            (self.tmp / f"{name}.folded").write_text(
+                f"main;solve {solve}\nmain;MPI_Barrier;sched_yield {1000 - solve}\n")
+        self.check("old.folded", "new.folded", 0)
+
     def test_scaling_names_a_region_that_grows_on_one_rank(self):
         def screen(io_of):
             runs = [self.flat(*[{"solve": 64 / p, "io": io_of(p, rank)} for rank in range(p)])

@@ -32,11 +32,12 @@ typedef struct {
     rf_comparison *comparison;
     double min_difference;
     family means;
-    family slowest;      /* the regions again, by their highest ranks */
-    size_t region_count; /* among the means */
-    bool is_sped_up;     /* more threads ended the run sooner */
-    double *mpi_growths; /* by call path */
-    double *values;      /* scratch space, with room for every run */
+    family slowest;            /* the regions again, by their highest ranks */
+    size_t region_count;       /* among the means */
+    bool is_sped_up;           /* more threads ended the run sooner */
+    double *mpi_growths;       /* by call path */
+    double *growths_below_mpi; /* by region, such as a system call that MPI spins in */
+    double *values;            /* scratch space, with room for every run */
     double *samples;
 } judge;
 
@@ -148,8 +149,12 @@ static void add_row(judge *self, rf_difference *change, rf_series_row values, ro
         row.is_mpi |= values.items[i].is_mpi;
         row.is_waiting |= values.items[i].is_waiting;
     }
-    row.mpi_growth = kind == CALL_PATH ? self->mpi_growths[change - self->comparison->nodes]
-                                       : row.is_mpi * difference_of(&mean);
+    if (kind == CALL_PATH) {
+        row.mpi_growth = self->mpi_growths[change - self->comparison->nodes];
+    } else if (kind == REGION) {
+        row.mpi_growth = row.is_mpi ? difference_of(&mean)
+                                    : self->growths_below_mpi[change - self->comparison->regions];
+    }
     if (is_additive && is_large_enough(self, &mean) && has_enough_samples(&mean)) {
         enlist(&self->means, row, mean);
         self->region_count += kind == REGION;
@@ -227,8 +232,12 @@ static void sum_mpi_growths(judge *self)
         uint32_t parent = series->tree.nodes[node].parent;
 
         if (values.count > 0 && values.items->is_mpi) {
-            self->mpi_growths[node] = average(self, values, CALL_PATH, true).mean.mean -
-                                      average(self, values, CALL_PATH, false).mean.mean;
+            rf_means before = average(self, values, CALL_PATH, false).means;
+            rf_means after = average(self, values, CALL_PATH, true).means;
+
+            self->mpi_growths[node] = after.inclusive - before.inclusive;
+            self->growths_below_mpi[series->tree.nodes[node].region] +=
+                after.exclusive - before.exclusive;
         }
         if (parent != RF_NONE) {
             self->mpi_growths[parent] += self->mpi_growths[node];
@@ -308,7 +317,8 @@ static bool is_regression(const judge *self, const candidate *row, double differ
     }
     /* Ranks that end their work sooner wait for longer, at no cost. */
     if (row->mpi_growth >= difference / 2) {
-        return growth_of(total) >= difference / 2;
+        return growth_of(total) >=
+               fmin(difference / 2, self->comparison->threshold * total->before.inclusive / 4);
     }
     /* What only other threads do may go on beside the main thread's work. */
     return row->main_growth >= difference / 2 || growth_of(total) >= difference / 2;
@@ -449,6 +459,7 @@ void rf_compare(rf_comparison *comparison, double min_share)
         .comparison = comparison,
         .means = create_family(3 + series->regions.count + series->tree.count),
         .slowest = create_family(series->regions.count),
+        .growths_below_mpi = rf_allocate_zeroed(series->regions.count, sizeof(double)),
         .values = rf_allocate(series->run_count, sizeof *self.values),
         .samples = rf_allocate(series->run_count, sizeof *self.samples),
     };
@@ -480,6 +491,7 @@ void rf_compare(rf_comparison *comparison, double min_share)
     free(self.slowest.rows);
     free(self.slowest.changes);
     free(self.mpi_growths);
+    free(self.growths_below_mpi);
     free(self.values);
     free(self.samples);
 }
