@@ -69,6 +69,25 @@ static bool check_can_balance(const rf_context *context, const rf_profile *profi
     return true;
 }
 
+/* Collective. Whether some rank runs another of the balanced regions, but not this one. */
+static bool is_on_few(const rf_comm *comm, const rf_profile *profile, const rf_scenario *scenario,
+                      uint32_t region)
+{
+    bool is_lacking = false;
+
+    for (size_t i = 0; i < profile->location_count; i++) {
+        const rf_location *location = &profile->locations[i];
+        bool lacks =
+            location->facts.kind == RF_LOCATION_MAIN && !rf_values_find(&location->flat, region);
+
+        for (size_t other = 0; lacks && other < scenario->count; other++) {
+            is_lacking |= scenario->changes[other].yields &&
+                          rf_values_find(&location->flat, scenario->changes[other].region);
+        }
+    }
+    return rf_comm_any(comm, is_lacking);
+}
+
 bool rf_what_if_find_regions(const rf_context *context, const rf_profile *profile, const char *path,
                              rf_what_if *what_if, rf_error *error)
 {
@@ -86,6 +105,12 @@ bool rf_what_if_find_regions(const rf_context *context, const rf_profile *profil
                   check_can_balance(context, profile, path, change->region, error));
             free(text);
         }
+    }
+    for (size_t i = 0; ok && i < what_if->scenario.count; i++) {
+        rf_program_change *change = &what_if->scenario.changes[i];
+
+        change->is_on_few =
+            change->yields && is_on_few(context->comm, profile, &what_if->scenario, change->region);
     }
     return ok;
 }

@@ -137,6 +137,10 @@ class Ranks(GainCase):
                              program([25] * 3, [10] * 3))):
             done = self.rankfold("predict", run, "--balance", "outer", *words, "--format", "json")
             self.assertAlmostEqual(json.loads(done.stdout)[0]["predicted"], even.seconds, 4)
+        run = program([90, 60, 0], [10] * 3).write(self.tmp / "few")
+        done = self.rankfold("predict", run, "--balance", "outer", "--balance", "inner", "--format",
+                             "json", processes=2)
+        self.assertAlmostEqual(json.loads(done.stdout)[0]["predicted"], 2 * 0.06, 4)
 
     def test_a_path_that_a_correction_has_emptied_is_no_finding(self):
         self.rankfold("summarize", steps(tiny=[4, 0.001, 0.001, 0.001]).write(self.tmp / "run"),

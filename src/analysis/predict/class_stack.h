@@ -34,7 +34,7 @@ static inline rf_class_frame rf_class_stack_callee(const rf_lanes *lanes, rf_cla
                                                    uint32_t region)
 {
     rf_region_effect effect = lanes->effects[region];
-    uint16_t allowed = caller.allowed & (uint16_t) ~(effect.is_parallel ? lanes->serial : 0);
+    uint16_t allowed = caller.allowed & (uint16_t)~effect.bars;
     uint16_t time_class = ((caller.time_class & effect.keeps) | effect.sets) & allowed;
 
     return (rf_class_frame){region, time_class, caller.visited | (time_class & lanes->balanced),

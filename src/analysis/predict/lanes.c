@@ -6,7 +6,7 @@
 enum { MPI_BIT = RF_MAX_CHANGED_REGIONS, OVERHEAD_BIT };
 
 /* The time of an MPI call does not change with the region that makes it. */
-static rf_region_effect effect_of(const rf_region *region, uint16_t inclusive)
+static rf_region_effect effect_of(const rf_lanes *lanes, const rf_region *region)
 {
     rf_call_role role = rf_mpi_calls_role_of(region);
 
@@ -16,8 +16,8 @@ static rf_region_effect effect_of(const rf_region *region, uint16_t inclusive)
     if (role != RF_CALL_NOT_MPI) {
         return (rf_region_effect){RF_CLASS_MPI, RF_CLASS_UNTIMED};
     }
-    return (rf_region_effect){0, inclusive | RF_CLASS_MPI | RF_CLASS_UNTIMED,
-                              region->role == RF_ROLE_PARALLEL};
+    return (rf_region_effect){0, lanes->inclusive | RF_CLASS_MPI | RF_CLASS_UNTIMED,
+                              region->role == RF_ROLE_PARALLEL ? lanes->serial : 0};
 }
 
 static bool changes_same_time(const rf_program_change *a, const rf_program_change *b)
@@ -63,22 +63,29 @@ static void find_effects(rf_lanes *lanes, const rf_trace *trace, const rf_region
                          const rf_program_change *changed, size_t count)
 {
     uint16_t yielding = 0;
+    uint16_t few = 0;
 
     for (size_t bit = 0; bit < count; bit++) {
         yielding |= (uint16_t)(changed[bit].yields << bit);
+        few |= (uint16_t)(changed[bit].is_on_few << bit);
     }
     lanes->effects = rf_allocate(trace->regions.count, sizeof *lanes->effects);
     for (size_t i = 0; i < trace->regions.count; i++) {
         const rf_region *region = &trace->regions.items[i];
 
-        lanes->effects[i] = effect_of(region, lanes->inclusive);
+        lanes->effects[i] = effect_of(lanes, region);
         for (size_t bit = 0; bit < count; bit++) {
             const rf_region *wanted = &regions->items[changed[bit].region];
 
             if (strcmp(region->name, wanted->name) == 0 &&
                 strcmp(region->module, wanted->module) == 0) {
                 lanes->effects[i].sets |= (uint16_t)(1 << bit);
-                lanes->effects[i].keeps &= (uint16_t) ~(changed[bit].yields ? yielding : 0);
+                if (changed[bit].is_on_few) {
+                    lanes->effects[i].keeps &= (uint16_t)~few;
+                } else if (changed[bit].yields) {
+                    lanes->effects[i].keeps &= (uint16_t)~yielding;
+                    lanes->effects[i].bars |= few;
+                }
             }
         }
     }

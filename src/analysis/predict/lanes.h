@@ -23,7 +23,7 @@ enum { RF_MAX_LANES = RF_MAX_SCENARIOS + 1 };
 typedef struct {
     uint16_t sets;
     uint16_t keeps;
-    bool is_parallel;
+    uint16_t bars; /* from all its callees too */
 } rf_region_effect;
 
 typedef struct {

@@ -21,6 +21,7 @@ typedef struct {
     bool is_exclusive; /* the region's callees stay as they are */
     bool is_serial;    /* so does its time in parallel regions */
     bool yields;       /* and its time in a region of another change with this mark */
+    bool is_on_few;    /* unless some ranks lack this region: then the one around it evens it out */
 } rf_program_change;
 
 /* Changes that are made together. All zeros is the program as it ran. */
