@@ -154,6 +154,12 @@ class Damage(ChromeCase):
             self.assertEqual(microseconds(summary), {(0, 0, "main"): (1, 1000), **calls})
             self.assertNotIn("ends early", summary.stderr)
 
+    def test_an_invalid_event_leaves_later_calls_alone_whatever_their_ends_are_named(self):
+        events = [{"ph": phase, "name": name, "ts": 10 * i + (phase == "E"), "pid": 1, "tid": 1}
+                  for i in range(3) for phase, name in (("B", "step"), ("E", "step done"))]
+        summary = self.read('[{"ph":"i","name":"a"b"},' + json.dumps(events)[1:])
+        self.assertEqual(microseconds(summary), {(0, 0, "step"): (3, 3)})
+
     def test_an_invalid_header_costs_no_event(self):
         text = text_of(self.EVENTS, 3, 4, traceName="NAME").replace("NAME", "C:\\dir")
         self.assertEqual(microseconds(self.read(text)), {(3, 0, name): (1, 5) for name in "abc"})

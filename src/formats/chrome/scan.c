@@ -22,7 +22,7 @@ typedef struct {
 
 /* The calls of a track that have begun, and not yet ended. */
 typedef struct {
-    rf_slice *items;
+    rf_slice *items; /* while open, `step` counts the invalid events that cannot lie in the call */
     size_t count;
     size_t capacity;
     int64_t time; /* of the last begin or end */
@@ -193,26 +193,34 @@ static void end_call(const scanner *self, call_stack *stack, int64_t time)
     rf_slice *slice = &stack->items[--stack->count];
 
     slice->end = RF_MAX(time, slice->start);
+    slice->step = 0;
     rf_slice_scan_store(&self->scan->slices, slice);
 }
 
 /*
- * How many open calls an end closes. That is one, unless events were lost: then its name tells
- * whether its own begin was among them, or the ends of calls inside it.
+ * How many open calls an end closes. That is one, unless events were lost in the innermost: then
+ * its name tells whether its own begin was among them, or the ends of calls inside it.
  */
-static size_t count_ended(const scanner *self, const call_stack *stack, rf_span name)
+static size_t count_ended(const scanner *self, call_stack *stack, rf_span name)
 {
     const rf_region *regions = self->scan->slices.trace->regions.items;
-    uint64_t lost = RF_MIN(self->header.invalid_events, MAX_LOST_ENDS);
 
+    if (stack->count == 0) {
+        return 0;
+    }
+    uint64_t *explained = &stack->items[stack->count - 1].step;
+    uint64_t lost = RF_MIN(self->header.invalid_events - *explained, MAX_LOST_ENDS);
+
+    name = rf_span_trim(name);
     if (lost == 0 || name.length == 0 || !rf_utf8_is_valid(name)) {
-        return RF_MIN(stack->count, 1);
+        return 1;
     }
     for (size_t count = 1; count <= RF_MIN(stack->count, lost + 1); count++) {
         if (rf_span_is(name, regions[stack->items[stack->count - count].id].name)) {
             return count;
         }
     }
+    ++*explained;
     return 0;
 }
 
@@ -237,6 +245,7 @@ static void take_begin_or_end(scanner *self, const rf_chrome_event *event, char 
     RF_RESERVE(stack->items, stack->capacity, stack->count + 1);
     stack->items[stack->count] = (rf_slice){
         .start = time,
+        .step = self->header.invalid_events,
         .track = id,
         .id = find_type(self, event, phase)->region,
         .order = self->order++,
