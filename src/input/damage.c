@@ -78,10 +78,7 @@ bool rf_damage_review(const rf_context *context, const rf_inputs *inputs, bool s
 
 void rf_damage_mark(const rf_comm *comm, rf_summary *summary)
 {
-    const rf_inputs *inputs = &summary->profile.inputs;
-
-    if (rf_comm_any(comm, rf_inputs_count_damaged(inputs) >
-                              rf_inputs_count_in_state(inputs, RF_INPUT_STALE))) {
+    if (rf_comm_any(comm, rf_inputs_have_losses(&summary->profile.inputs))) {
         rf_profile_set_metadata(&summary->profile, rf_span_of(RF_SALVAGED_MARK), rf_span_of("yes"));
     }
 }

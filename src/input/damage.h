@@ -12,10 +12,7 @@
 bool rf_damage_review(const rf_context *context, const rf_inputs *inputs, bool strict,
                       bool has_data, bool *complete, rf_error *error);
 
-/*
- * Collective. Notes a run's damage in its metadata, for a format that has no list of inputs. Files
- * of an earlier run that were set aside are no loss.
- */
+/* Collective. Notes a run's losses in its metadata, for a format that has no list of inputs. */
 void rf_damage_mark(const rf_comm *comm, rf_summary *summary);
 
 /*

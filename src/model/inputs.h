@@ -44,6 +44,12 @@ void rf_inputs_sort(rf_inputs *inputs);
 size_t rf_inputs_count_damaged(const rf_inputs *inputs);
 size_t rf_inputs_count_in_state(const rf_inputs *inputs, rf_input_state state);
 
+/* Whether any damage cost data. Files of an earlier run that were set aside are no loss. */
+static inline bool rf_inputs_have_losses(const rf_inputs *inputs)
+{
+    return rf_inputs_count_damaged(inputs) > rf_inputs_count_in_state(inputs, RF_INPUT_STALE);
+}
+
 /* The error for two files that give one location the same metric. Returns false. */
 bool rf_inputs_fail_same_metric(rf_error *error, const char *first, const char *second,
                                 const char *metric);

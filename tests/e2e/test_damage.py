@@ -203,6 +203,11 @@ class Conversions(Case):
             with self.subTest(name):
                 self.assert_stays_incomplete(run, "convert", "--to", name, output=output)
 
+    def test_a_trace_that_lacks_a_rank(self):
+        run = self.copy_of(DEMO)
+        (run / "tautrace.3.0.0.trc").unlink()
+        self.assert_stays_incomplete(run, "convert", "--to", "otf2", output="otf2")
+
     def test_a_killed_trace(self):
         self.assert_stays_incomplete(FIXTURES / "trace-killed-4r", "convert", "--to", "otf2",
                                      output="otf2")

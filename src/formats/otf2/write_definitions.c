@@ -276,21 +276,27 @@ static void define_all(rf_otf2_definer *self, rf_span packed)
     free(reports);
 }
 
-static void pack_metadata(const rf_trace *trace, rf_buffer *out)
+static void pack_setting(const rf_trace_location *location, rf_setting setting, rf_buffer *out)
+{
+    rf_pack_size(out, rf_otf2_location_id(location->rank, location->thread));
+    rf_pack_text(out, setting.key);
+    rf_pack_text(out, setting.value);
+}
+
+/* Open calls are closed and absent ranks get empty files, so only marks can tell of damage. */
+static void pack_metadata(const rf_trace *trace, bool has_losses, rf_buffer *out)
 {
     for (size_t i = trace->own_first; i < trace->own_end; i++) {
         const rf_trace_location *location = &trace->locations[i];
 
         for (size_t j = 0; j < location->metadata.count; j++) {
-            rf_pack_size(out, rf_otf2_location_id(location->rank, location->thread));
-            rf_pack_text(out, location->metadata.items[j].key);
-            rf_pack_text(out, location->metadata.items[j].value);
+            pack_setting(location, location->metadata.items[j], out);
         }
-        /* Its open calls are closed, so nothing else would tell. */
         if (!location->complete && !*rf_metadata_get(&location->metadata, RF_DAMAGE_MARK)) {
-            rf_pack_size(out, rf_otf2_location_id(location->rank, location->thread));
-            rf_pack_text(out, RF_DAMAGE_MARK);
-            rf_pack_text(out, "cut");
+            pack_setting(location, (rf_setting){RF_DAMAGE_MARK, "cut"}, out);
+        }
+        if (has_losses && !*rf_metadata_get(&location->metadata, RF_SALVAGED_MARK)) {
+            pack_setting(location, (rf_setting){RF_SALVAGED_MARK, "yes"}, out);
         }
     }
 }
@@ -309,12 +315,12 @@ static void define_properties(rf_otf2_definer *self, rf_span packed)
 }
 
 /* Collective. One process's at a time, as all of it would not fit the first. */
-static void define_metadata(rf_otf2_definer *self)
+static void define_metadata(rf_otf2_definer *self, const rf_inputs *inputs)
 {
     const rf_comm *comm = self->archive->comm;
     rf_buffer packed = {0};
 
-    pack_metadata(self->trace, &packed);
+    pack_metadata(self->trace, rf_comm_any(comm, rf_inputs_have_losses(inputs)), &packed);
     if (!rf_comm_is_root(comm)) {
         rf_comm_send(comm, 0, rf_buffer_span(&packed));
     }
@@ -328,7 +334,7 @@ static void define_metadata(rf_otf2_definer *self)
     rf_buffer_release(&packed);
 }
 
-void rf_otf2_write_definitions(rf_otf2_archive *archive, const rf_trace *trace,
+void rf_otf2_write_definitions(rf_otf2_archive *archive, rf_trace *trace,
                                const rf_otf2_usage *usage, const uint64_t *record_counts)
 {
     rf_otf2_definer self = {.archive = archive, .trace = trace, .usage = usage};
@@ -343,7 +349,7 @@ void rf_otf2_write_definitions(rf_otf2_archive *archive, const rf_trace *trace,
         self.out = OTF2_Archive_GetGlobalDefWriter(archive->handle);
         define_all(&self, rf_buffer_span(&reports));
     }
-    define_metadata(&self);
+    define_metadata(&self, &rf_trace_innermost(trace)->inputs);
     rf_buffer_release(&reports);
     rf_otf2_definer_release(&self);
 }

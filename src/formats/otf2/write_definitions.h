@@ -9,7 +9,7 @@
  * processes, and `record_counts` this process's locations. Only the communicators that are in use
  * are defined, in their order.
  */
-void rf_otf2_write_definitions(rf_otf2_archive *archive, const rf_trace *trace,
+void rf_otf2_write_definitions(rf_otf2_archive *archive, rf_trace *trace,
                                const rf_otf2_usage *usage, const uint64_t *record_counts);
 
 /* A bound on the size of any one definition that this process can foresee. */
