@@ -5,6 +5,7 @@
 #include "io/path.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <strings.h>
 
 /* A word ends at any of these, and a path at a closer. Directories may have the rest in a name. */
@@ -128,6 +129,40 @@ void rf_privacy_print_path(const char *path, rf_buffer *out)
     print_last_part(after_last(rf_span_of(path), "\\"), out);
 }
 
+static bool has_drive(const char *at)
+{
+    return isalpha((unsigned char)at[0]) && at[1] == ':' && at[2] == '\\';
+}
+
+/* A backslash alone proves nothing either, as in PHP's class names. */
+static bool starts_windows_path(const char *at)
+{
+    rf_span word = word_at(at);
+    const char *first = memchr(at, '\\', word.length);
+
+    if (has_drive(at)) {
+        return memchr(at + 3, '\\', strcspn(at + 3, CLOSERS)) || names_a_file(word_at(at + 2));
+    }
+    return first && (names_a_file(word) || rf_span_starts_with(word, "..\\") ||
+                     (rf_span_starts_with(word, "\\\\") && isalpha((unsigned char)at[2])));
+}
+
+/* Takes the next `length` bytes, or the path that starts there if that is 0. Returns the length. */
+static size_t print_windows_path(const char *at, size_t length, rf_buffer *out)
+{
+    size_t drive = has_drive(at) ? 2 : 0;
+    char *copy = rf_span_copy((rf_span){at, length > 0 ? length : strnlen(at, PATH_MAX)});
+
+    for (char *slash = copy; (slash = strchr(slash, '\\'));) {
+        *slash = '/';
+    }
+    rf_span path = length > 0 ? rf_span_of(copy + drive) : extend_path(word_at(copy + drive));
+
+    print_last_part(path, out);
+    free(copy);
+    return drive + path.length;
+}
+
 static void print_words(const char *text, bool is_code, rf_buffer *out)
 {
     for (const char *at = text; *at;) {
@@ -137,7 +172,13 @@ static void print_words(const char *text, bool is_code, rf_buffer *out)
         /* TAU puts a source file between braces, whatever its name. */
         if (!is_code && at - text >= 2 && at[-2] == '[' && at[-1] == '{') {
             word.length = strcspn(at, "}");
-            print_last_part(word, out);
+            if (memchr(at, '\\', word.length)) {
+                print_windows_path(at, word.length, out);
+            } else {
+                print_last_part(word, out);
+            }
+        } else if (!is_code && starts_windows_path(at)) {
+            word.length = print_windows_path(at, 0, out);
         } else if ((!is_code || is_absolute) && starts_path(word)) {
             word = extend_path(word);
             rf_buffer_append_text(out, is_code ? ELLIPSIS "/" : "");
@@ -154,20 +195,7 @@ static void print_words(const char *text, bool is_code, rf_buffer *out)
 
 void rf_privacy_print_text(const char *text, rf_buffer *out)
 {
-    /* A Windows path starts with a drive or a server, and is cut like any other. */
-    char *copy = strstr(text, ":\\") || strstr(text, "\\\\") ? rf_text_copy(text) : NULL;
-
-    for (char *at = copy; at && (at = strchr(at, '\\'));) {
-        *at = '/';
-    }
-    size_t start = out->length;
-
-    print_words(copy ? copy : text, false, out);
-    if (copy && out->length - start == strlen(text)) {
-        /* Nothing was cut, so it was no path, and keeps its backslashes. */
-        memcpy(out->data + start, text, out->length - start);
-    }
-    free(copy);
+    print_words(text, false, out);
 }
 
 void rf_privacy_print_code(const char *code, rf_buffer *out)

@@ -71,12 +71,14 @@ class Privacy(Case):
         self.assertEqual(set(column(whole, "metadata", "key")), set(SETTINGS))
 
     def test_windows_paths(self):
-        names = ["C:\\Users\\SECRET\\y.py(3): g", "\\\\host\\SECRET\\z.py", "print:\\n"]
+        names = {r"C:\Users\A SECRET\y.py(3): g": "y.py(3): g", r"\\host\SECRET\z.py": "z.py",
+                 r"h [{..\SECRET\h.c} {1,1}]": "h [{h.c} {1,1}]", r"print:\n": r"print:\n",
+                 r"App\Models\User::save /srv/SECRET/User.php": r"App\Models\User::save User.php"}
         (self.tmp / "a.json").write_text(json.dumps([
             {"ph": "X", "name": name, "pid": 1, "tid": 1, "ts": 10 * i, "dur": 5}
             for i, name in enumerate(names)]))
-        self.assertLessEqual({"C:y.py(3): g", "z.py", "print:\\n"},
-                             set(column(self.page("report", "a.json"), "names", "name")))
+        self.assertEqual(set(names.values()),
+                         set(column(self.page("report", "a.json"), "names", "name")))
 
     def test_a_run_in_a_home_directory_is_not_named_after_its_user(self):
         self.assertNotIn("SECRET", self.page("report", self.make_run("SECRET")))
