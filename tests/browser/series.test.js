@@ -61,6 +61,7 @@ pageTest(
     const wanted = {'2 slower': 'slow worse', '1 new': 'born', '1 vanished': 'gone'};
     for (const [name, names] of Object.entries(wanted)) {
       await page.getByRole('button', {name}).click();
+      await page.reload();
       const rows = await readTable(page, '#panel-0');
       assert.equal(rows.map((row) => row.Name).join(' '), names);
       assert.equal(await page.getByRole('button', {pressed: true}).textContent(), name);

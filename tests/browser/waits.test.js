@@ -78,3 +78,14 @@ pageTest(
     assert.ok(Math.abs(1e3 * from - start) < 3 && Math.abs(1e3 * to - start - length) < 3, command);
   },
 );
+
+pageTest(
+  'a late rank that the selection leaves out is not explained by the others',
+  () => ['report', WAITS, '--ranks', '2-3'],
+  async (page) => {
+    await page.locator('#waits tbody td').nth(2).click();
+    assert.match(await page.locator('#detail .left-out').innerText(), /leaves out rank 1/);
+    assert.deepEqual(await readList(page, 'origins'), []);
+    assert.match(await page.locator('#delays').innerText(), /anywhere in the run/);
+  },
+);

@@ -59,9 +59,11 @@ static void add_efficiency(const rf_summary *summary, rf_page *page)
         return;
     }
     rf_table table = rf_table_create("efficiency", columns, RF_COUNT_OF(columns));
+    char *meaning = rf_text_format("The threads' useful part of %s, without start-up and shutdown",
+                                   rf_units_label_seconds(efficiency->runtime).text);
 
-    put_gauge("Parallel efficiency", efficiency->parallel,
-              "The threads' useful time, without start-up and shutdown", &table);
+    put_gauge("Parallel efficiency", efficiency->parallel, meaning, &table);
+    free(meaning);
     put_gauge("Load balance", efficiency->load_balance, "Mean over largest useful time", &table);
     put_gauge(rf_efficiency_text_loss(efficiency).title, efficiency->communication,
               "Largest useful time over the run time", &table);

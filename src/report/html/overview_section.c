@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "model/averaged_ranks.h"
+#include "model/selection_record.h"
 #include "report/privacy.h"
 #include "report/text/caveats.h"
 #include "report/text/derived_text.h"
@@ -59,6 +60,7 @@ static void add_run(const rf_summary *summary, rf_page *page)
         {"compares_threads", RF_COLUMN_INTEGER},
         {"has_both_devices", RF_COLUMN_INTEGER},
         {"is_averaged", RF_COLUMN_INTEGER},
+        {"is_part", RF_COLUMN_INTEGER},
     };
     rf_table table = rf_table_create("run", columns, RF_COUNT_OF(columns));
 
@@ -69,6 +71,7 @@ static void add_run(const rf_summary *summary, rf_page *page)
     rf_table_put_integer(&table, rf_location_table_compares_threads(&summary->location_table));
     rf_table_put_integer(&table, rf_location_table_has_both_devices(&summary->location_table));
     rf_table_put_integer(&table, rf_averaged_ranks_of(&summary->profile) > 0);
+    rf_table_put_integer(&table, rf_selection_record_lacks(&summary->profile, RF_LACKS_REST));
     rf_page_take_table(page, &table);
 }
 

@@ -221,13 +221,18 @@ static void add_sums(rf_report *report, const wait_details *self)
         {"waiters", RF_COLUMN_INTEGER},
         {"late_work", RF_COLUMN_REAL},
         {"is_corrected", RF_COLUMN_INTEGER},
+        {"has_cause", RF_COLUMN_INTEGER},
     };
     rf_table table = rf_table_create("wait_sums", columns, RF_COUNT_OF(columns));
 
     for (size_t i = 0; i < self->count; i++) {
+        rf_cause cause = self->sites[i].site.cause;
+
         rf_table_put_size(&table, self->sites[i].waiter_count);
         rf_table_put_real(&table, (double)self->sites[i].late_nanoseconds / 1e9);
         rf_table_put_integer(&table, report->summary->profile.trace_stats.has_corrected_waits);
+        rf_table_put_integer(&table, rf_location_table_find(&report->summary->location_table,
+                                                            cause.rank, cause.thread) >= 0);
     }
     rf_page_take_table(&report->page, &table);
 }

@@ -160,7 +160,11 @@ static void print_selection(const rf_summary *summary, FILE *out)
     rf_render_name(rf_selection_record_options(profile), 0, &options);
     fprintf(out, "Selection: %s.", rf_buffer_text(&options));
     if (rf_selection_record_lacks(profile, RF_LACKS_REST)) {
-        fputs(" All numbers are of this part of the run.", out);
+        fputs(rf_diagnosis_caused_seconds(&summary->diagnosis) > 0
+                  ? " All numbers are of this part of the run, but its root causes count all the "
+                    "waiting that they began."
+                  : " All numbers are of this part of the run.",
+              out);
     }
     if (has_conclusions &&
         rf_selection_record_lacks(profile, RF_LACKS_CALLS | RF_LACKS_ACTIVITIES)) {

@@ -94,6 +94,10 @@ function verdictMark(verdict, text = verdict) {
 function verdictTable(columns, rows) {
   const counts = rowsOf('verdicts');
   const chosen = new Choice('');
+  keepInAddress('verdict', chosen, {
+    format: (verdict) => verdict,
+    parse: (text) => counts.find(({verdict}) => verdict === text)?.verdict,
+  });
   const table = new SortableTable();
   const marked = columns.map((column) =>
     column.heading === 'Verdict'

@@ -144,6 +144,11 @@ function isFoundBy({name, label, module}, text) {
  * @param {number} thread
  */
 function locationName(rank, thread) {
+  if (RUN.locations > RUN.threads) {
+    // Streams are numbered on from the threads, and only the timeline's rows tell them apart.
+    const row = rowsOf('rank_timeline').find((it) => it.rank === rank && it.thread === thread);
+    return row ? timelineRowName(row) : `rank ${rank}, location ${thread}`;
+  }
   return RUN.locations > RUN.ranks ? `rank ${rank}, thread ${thread}` : `rank ${rank}`;
 }
 

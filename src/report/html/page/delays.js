@@ -53,10 +53,14 @@ function addRootCauses() {
     textColumn('Called from', 'callers', 'text name muted'),
   ];
   const rest = unattributed > 0 ? ` For ${formatQuantity(unattributed, 's')} none was found.` : '';
+  const total = formatQuantity(waited, 's');
+  const lead = RUN.is_part
+    ? `The call paths of this part whose delays began ${total} of waiting, anywhere in the run.`
+    : `The call paths whose delays began the ${total} of waiting.`;
   addSection(
     'delays',
     'Root causes',
-    `The call paths whose delays began the ${formatQuantity(waited, 's')} of waiting.${rest}`,
+    lead + rest,
     new SortableTable('Waiting').show(columns, rows),
     h(
       'div',

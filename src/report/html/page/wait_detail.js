@@ -83,10 +83,17 @@ function whoWaited(site) {
  * @param {Row} site
  */
 function whyLate(site) {
-  if (site.cause_rank === NONE || rowsOf('root_causes').length === 0) {
+  if (site.cause_rank === NONE) {
     return [];
   }
   const late = causeName(site);
+  if (!rowsOf('wait_sums')[site.index].has_cause) {
+    const text = `The selection leaves out ${late}, so this page cannot tell why it was late.`;
+    return [h('p', {class: 'lead left-out'}, text)];
+  }
+  if (rowsOf('root_causes').length === 0) {
+    return [];
+  }
   const unexplained = site.cause_seconds - rowsOf('wait_sums')[site.index].late_work;
   const isPassedOn = unexplained > LEAST_UNEXPLAINED * site.cause_seconds;
   /** @type {(heading: string, lead: string, list: Child) => Child} */
@@ -113,7 +120,8 @@ function whyLate(site) {
     isPassedOn &&
       part(
         'Where such waits began',
-        'The delays that reached waits of this kind through other waits, here or elsewhere.',
+        'The delays that reached waits of this kind through other waits, here or elsewhere.' +
+          (RUN.is_part ? ' Those outside the selection are missing.' : ''),
         paths('origins', ({rank, thread}) => `on ${locationName(rank, thread)}`),
       ),
   ];

@@ -75,7 +75,11 @@ function addWaits() {
     ),
     table,
     WAIT_SITES.length > 0 &&
-      h('p', {class: 'note'}, 'Click a row to see who waited for whom, why and when.'),
+      h(
+        'p',
+        {class: 'note'},
+        'Click a row to see who waited for whom and, if known, why and when.',
+      ),
   );
 }
 
