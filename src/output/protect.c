@@ -127,8 +127,8 @@ static bool check_source(const old_output *output, const rf_source *source, rf_e
 static bool is_measurement(const rf_source *source)
 {
     static const char *const names_of_tools[] = {
-        "profile.cubex",  "scout.cubex", "summary.cubex", "trace.cubex", "traces.otf2",
-        "tauprofile.xml", NULL,
+        "profile.cubex",  "scout.cubex",       "summary.cubex",    "trace.cubex", "traces.otf2",
+        "tauprofile.xml", "tauprofile.xml.gz", "profile.cubex.gz", NULL,
     };
     const rf_format *format = source->format;
 

@@ -114,9 +114,16 @@ static bool keep_ranks(const rf_select_stage *self, rf_profile *profile, rf_erro
     if (!self->ranks) {
         return true;
     }
+    bool drops_any = false;
+
+    for (size_t i = 0; i < profile->location_count; i++) {
+        drops_any |= !rf_ranges_contain(self->ranks, profile->locations[i].facts.rank);
+    }
     rf_redistribute_keep_ranks(comm, profile, self->ranks);
     rf_rank_tables_keep_ranks(&profile->by_rank, self->ranks);
-    rf_part_recount_overhead(comm, profile);
+    if (rf_comm_any(comm, drops_any)) {
+        rf_part_recount_overhead(comm, profile);
+    }
     if (!rf_discovery_is_trace(self->discovery)) {
         /* A summary has these only as sums over all ranks. */
         rf_timeline_release(&profile->trace_stats.timeline);

@@ -220,6 +220,17 @@ static void print_cause(const inquiry *self, rf_draft *draft)
     }
 }
 
+/* Its totals are of fewer steps than the others', so they do not compare. */
+static bool has_cut_location(const rf_location_table *table)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        if (!table->locations[i].complete) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void add_stragglers(inquiry *self, double waiting)
 {
     bool is_one = self->size == 1;
@@ -244,8 +255,7 @@ static void add_stragglers(inquiry *self, double waiting)
         rf_buffer_print(&draft->text, "the %s that all traced ranks wait in collectives",
                         rf_units_label_seconds(waiting).text);
     }
-    /* A cut rank's totals are of fewer steps than the others'. */
-    if (self->finder->summary->complete) {
+    if (!has_cut_location(&self->finder->summary->location_table)) {
         print_cause(self, draft);
     }
 }
