@@ -86,6 +86,26 @@ class Ranks(GainCase):
         self.assert_promise(found, "imbalance", program, steps(solve=[60] * 4))
         self.assertRegex(found["text"], "^Rank 2 .* Called from main on rank 2, it is the root of")
 
+    def test_a_bound_says_when_slow_ranks_may_take_turns(self):
+        def in_turn(first, second):
+            def run_round(program, _):
+                for times in (first, second):
+                    program.compute("solve", times)
+                    program.meet()
+            return Planted(4, 4, run_round)
+
+        turns = in_turn([100, 20, 20, 20], [20, 20, 100, 20])
+        found = self.findings(turns, "--no-waits", name="turns")[0]
+        self.assertLess(found["seconds"], turns.seconds - in_turn([40] * 4, [40] * 4).seconds)
+        self.assertRegex(found["text"], "^Ranks 0,2 .* More can be gained if ranks take turns")
+        self.assertNotIn("take turns", self.findings(turns, name="turns")[0]["text"])
+
+        together = steps(solve=[120, 40, 120, 40])
+        found = self.findings(together, "--no-waits", name="together")[0]
+        even = steps(solve=[80] * 4)
+        self.assertAlmostEqual(found["seconds"], together.seconds - even.seconds, 4)
+        self.assertNotIn("take turns", found["text"])
+
     def test_a_hidden_bottleneck_takes_over(self):
         solve, edge = [40, 40, 100, 40], [50, 10, 10, 10]
         program = steps(solve=solve, edge=edge)
@@ -200,6 +220,18 @@ class Threads(GainCase):
             self.assertIn("balancing it over all threads of all ranks", found["text"])
         threads_alone = program(lambda _, thread: 30 + 45 * (thread == 1))
         self.assertNotIn("all ranks", self.findings(threads_alone, name="threads")[0]["text"])
+
+    def test_a_bound_says_when_slow_threads_may_take_turns(self):
+        def text(name, *phases):
+            def run_round(planted, _):
+                for slow in phases:
+                    planted.fork(lambda *place, slow=slow: 120 if place in slow else 30)
+                    planted.meet()
+            return self.findings(Planted(2, 3, run_round), "--no-waits", name=name)[0]["text"]
+
+        self.assertIn("threads take turns", text("threads", [(0, 1), (1, 1)], [(0, 2), (1, 2)]))
+        self.assertIn("take turns", text("ranks", [(0, 1)], [(1, 1)]))
+        self.assertNotIn("take turns", text("together", [(0, 1), (0, 2), (1, 1), (1, 2)]))
 
     def test_a_serial_phase(self):
         program = self.hybrid(1, serial=45)

@@ -27,6 +27,7 @@ typedef struct {
     bool names_one_path; /* of a region that has much of its time on others too */
     bool repeats_time;   /* its remedy changes time that another draft's remedy changes too */
     bool spans_levels;   /* much of its gain needs work moved between both ranks and threads */
+    bool may_take_turns; /* the totals allow it, and the gain would then exceed the bound */
     bool is_predicted;
     bool is_dropped; /* since the replay found nothing to gain */
 } rf_draft;

@@ -147,6 +147,17 @@ static void promise_balance(const rf_finder *finder, const rf_gains *gains, rf_d
     }
 }
 
+static void explain_bound(const rf_finder *finder, rf_draft *draft)
+{
+    if (draft->spans_levels) {
+        print_balanced(finder, draft);
+    }
+    if (draft->may_take_turns) {
+        rf_buffer_print(&draft->text, ". More can be gained if %s take turns at being slow",
+                        strcmp(draft->kind, "thread_imbalance") == 0 ? "threads" : "ranks");
+    }
+}
+
 void rf_promises_make(rf_finder *finder, const rf_gains *gains)
 {
     bool has_combined = add_combined(finder, gains);
@@ -161,8 +172,8 @@ void rf_promises_make(rf_finder *finder, const rf_gains *gains)
         } else if (gain) {
             promise(draft, gain->seconds);
             draft->is_dropped = !rf_finder_matters(finder, gain->seconds, RF_MIN_SHARE);
-        } else if (draft->spans_levels) {
-            print_balanced(finder, draft);
+        } else {
+            explain_bound(finder, draft);
         }
     }
 }

@@ -62,6 +62,8 @@ rf_slow_ranks rf_slow_ranks_find(const rf_finder *finder, uint32_t region, const
         }
         /* Where that alone gains little, the other ranks' work can move to the slow one. */
         ranks.bound = fmax(rf_workload_bound(workload, savings), lead);
+        ranks.may_take_turns =
+            rf_finder_matters(finder, rf_workload_beyond_bound(workload, savings), RF_MIN_SHARE);
         free(savings);
     }
     return ranks;
@@ -121,6 +123,7 @@ void rf_slow_ranks_report(rf_finder *finder, const rf_slow_ranks *ranks)
     };
 
     rf_phrase_lead(workload, &ranks->slow, words, &draft->text);
+    draft->may_take_turns = ranks->may_take_turns;
     for (size_t i = 0; i < numbers->count; i++) {
         rf_ranges_add(&draft->culprits, numbers->items[i].first, numbers->items[i].last);
     }

@@ -10,6 +10,7 @@ typedef struct {
     rf_outliers slow;
     bool is_threaded; /* the times are means over each rank's threads */
     double bound;     /* 0 if no ranks stand out, or the run does not wait for them */
+    bool may_take_turns;
 
     /* If they are all the ranks of some hosts; else 0. */
     size_t host_count;

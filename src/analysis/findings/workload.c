@@ -315,14 +315,33 @@ uint32_t rf_workload_heaviest(const rf_workload *workload, rf_time_kind kind)
     return heaviest;
 }
 
-double rf_workload_bound(const rf_workload *workload, const double *savings)
+/* The run cannot end before the rank that is the busiest after the savings. */
+static double room_for(const rf_workload *workload, const double *savings)
 {
-    double largest = 0;
     double busiest = 0;
 
     for (size_t rank = 0; rank < workload->rank_count; rank++) {
-        largest = fmax(largest, savings[rank]);
         busiest = fmax(busiest, workload->ranks[rank].busy - savings[rank]);
     }
-    return fmax(fmin(largest, workload->runtime - busiest), 0);
+    return fmax(workload->runtime - busiest, 0);
+}
+
+double rf_workload_bound(const rf_workload *workload, const double *savings)
+{
+    double largest = 0;
+
+    for (size_t rank = 0; rank < workload->rank_count; rank++) {
+        largest = fmax(largest, savings[rank]);
+    }
+    return fmin(largest, room_for(workload, savings));
+}
+
+double rf_workload_beyond_bound(const rf_workload *workload, const double *savings)
+{
+    double sum = 0;
+
+    for (size_t rank = 0; rank < workload->rank_count; rank++) {
+        sum += fmax(savings[rank], 0);
+    }
+    return fmin(sum, room_for(workload, savings)) - rf_workload_bound(workload, savings);
 }

@@ -84,4 +84,10 @@ uint32_t rf_workload_heaviest(const rf_workload *workload, rf_time_kind kind);
  */
 double rf_workload_bound(const rf_workload *workload, const double *savings);
 
+/*
+ * What the run can gain beyond that bound if the ranks save at different times, as when they wait
+ * for each other in a chain. Their savings then add up.
+ */
+double rf_workload_beyond_bound(const rf_workload *workload, const double *savings);
+
 #endif
