@@ -51,10 +51,22 @@ rf_slow_threads rf_slow_threads_find(const rf_finder *finder, uint32_t region,
     double bound = fmin(rf_workload_bound(workload, excesses), threads.savings[threads.worst]);
 
     threads.bound = rf_finder_matters(finder, bound, RF_MIN_SHARE) ? bound : 0;
-    threads.may_take_turns = rf_finder_matters(
-        finder, rf_workload_beyond_bound(workload, threads.savings), RF_MIN_SHARE);
     free(excesses);
     return threads;
+}
+
+/* `slow` are the slow threads of the worst rank. */
+static bool may_take_turns(const rf_finder *finder, const rf_slow_threads *threads,
+                           const rf_outliers *slow)
+{
+    const rf_workload *workload = &finder->workload;
+    size_t slowest = workload->ranks[threads->worst].first + slow->slowest;
+    double between_ranks = rf_workload_beyond_bound(workload, threads->savings);
+
+    /* Threads that are slow together leave the slowest nothing to wait for. */
+    double within_rank = slow->count > 1 ? workload->seconds[RF_TIME_BARRIER][slowest] : 0;
+
+    return rf_finder_matters(finder, fmax(between_ranks, within_rank), RF_MIN_SHARE);
 }
 
 void rf_slow_threads_report(rf_finder *finder, const rf_slow_threads *threads)
@@ -69,13 +81,8 @@ void rf_slow_threads_report(rf_finder *finder, const rf_slow_threads *threads)
                            is_only_rank ? "the others" : "the rank's other threads", "",
                            slow.count == 1};
     rf_ranges alike = {0};
-    size_t slowest = workload->ranks[threads->worst].first + slow.slowest;
 
-    /* Threads that are slow together leave the slowest nothing to wait for. */
-    draft->may_take_turns =
-        threads->may_take_turns ||
-        (slow.count > 1 &&
-         rf_finder_matters(finder, workload->seconds[RF_TIME_BARRIER][slowest], RF_MIN_SHARE));
+    draft->may_take_turns = may_take_turns(finder, threads, &slow);
     if (finder->has_teams && threads->region != RF_NONE) {
         draft->remedy = (rf_remedy){RF_REMEDY_BALANCE, threads->region};
     }

@@ -10,7 +10,6 @@ typedef struct {
     double *savings;       /* what each rank would save if its threads were even */
     size_t worst;          /* the rank that would save most */
     double bound;          /* 0 if no threads stand out, or the run does not wait for them */
-    bool may_take_turns;   /* those of different ranks */
 } rf_slow_threads;
 
 /* The caller frees the result's `savings`. */
